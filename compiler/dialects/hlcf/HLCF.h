@@ -1,0 +1,9 @@
+// The `hlcf` dialect. HLCF.td defines and documents it.
+#pragma once
+
+#include "compiler/dialects/kgen/KGEN.h"
+
+#include "compiler/dialects/hlcf/HLCFDialect.h.inc"
+
+#define GET_OP_CLASSES
+#include "compiler/dialects/hlcf/HLCFOps.h.inc"

@@ -1,0 +1,54 @@
+// The front end as the driver sees it: source files in, generators out.
+#pragma once
+
+#include "compiler/dialects/kgen/Params.h"
+#include "mlir/IR/BuiltinOps.h"
+
+#include <memory>
+
+namespace fervor::lit {
+class FnOp;
+} // namespace fervor::lit
+
+namespace fervor::sema {
+
+class Sema;
+
+struct ProgramOptions {
+  /// Where imports are looked up, in order, after the directory of the main file.
+  std::vector<std::string> searchPaths;
+  /// Takes a checked function through the later stages. Returns null after an error.
+  std::function<kgen::GeneratorOp(lit::FnOp, kgen::Params &)> lower;
+  /// Whether to keep a copy of each function as sema emitted it, for `litModule`.
+  bool keepLit = false;
+};
+
+struct ExportedFunction {
+  kgen::Param function;
+  StringAttr linkName;
+};
+
+class Program {
+public:
+  Program(MLIRContext *context, ProgramOptions options);
+  ~Program();
+
+  /// Checks a source file whole; of what it imports, only what it reaches.
+  LogicalResult checkFile(StringRef path);
+  /// Checks every module under a directory, and writes them as a `.mojoc` package.
+  LogicalResult precompile(StringRef directory, StringRef packageName, llvm::raw_ostream &out);
+
+  /// The checked file's `@export` functions and, if `withMain`, the C `main` that starts it.
+  FailureOr<SmallVector<ExportedFunction>> exports(bool withMain);
+  /// Its `declarations` check and lower further functions as the elaborator asks for them.
+  kgen::Params &params();
+
+  /// The functions checked so far, as `lit` and as generators.
+  mlir::ModuleOp litModule();
+  mlir::ModuleOp generatorModule();
+
+private:
+  std::unique_ptr<Sema> sema;
+};
+
+} // namespace fervor::sema

@@ -1,0 +1,16 @@
+// Turns source text into a syntax tree.
+#pragma once
+
+#include "compiler/syntax/Ast.h"
+#include "llvm/Support/Allocator.h"
+
+namespace fervor::syntax {
+
+class LegacyReporter;
+
+/// Parses a whole file, reporting faults through the diagnostics of `path`'s context.
+/// Older spellings come back as their 1.2 equivalent. The tree points into `text` and `arena`.
+FailureOr<Block> parseModule(StringAttr path, StringRef text, llvm::BumpPtrAllocator &arena,
+                             LegacyReporter &legacy);
+
+} // namespace fervor::syntax
