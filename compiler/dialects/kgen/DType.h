@@ -42,6 +42,8 @@ StringRef spelling(DType dtype);
 std::optional<DType> parseDType(StringRef spelling);
 std::optional<DType> dtypeFromCode(int64_t code);
 
+constexpr int64_t maxSimdLength = 32768;
+
 struct SimdShape {
   DType dtype;
   unsigned length;

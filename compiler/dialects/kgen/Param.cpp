@@ -76,7 +76,7 @@ bool Param::isBound() const {
 }
 
 bool Param::isType() const {
-  if (kind() >= ParamKind::StructType && kind() <= ParamKind::FunctionLiteralType)
+  if (isConcreteKind())
     return !isBound();
   return type().isBound();
 }
@@ -93,6 +93,25 @@ std::optional<int64_t> Param::asInteger() const {
   if (!is(ParamKind::Simd) || text() || isFloat(type().simdShape()->dtype))
     return std::nullopt;
   return tag();
+}
+
+static Param innermost(Param value) {
+  while (value.is(ParamKind::Aggregate) && value.operands().size() == 1)
+    value = value.operand(0);
+  return value;
+}
+
+std::optional<StringRef> Param::asText() const {
+  if (is(ParamKind::String))
+    return text().getValue();
+  Param pair = innermost(*this);
+  if (!pair.is(ParamKind::Aggregate) || pair.operands().size() != 2)
+    return std::nullopt;
+  Param address = innermost(pair.operand(0));
+  std::optional<int64_t> length = pair.operand(1).asInteger();
+  if (!address.is(ParamKind::StringAddress) || !length)
+    return std::nullopt;
+  return address.text().getValue().substr(address.tag(), *length);
 }
 
 SmallVector<char, 16> Param::simdBytes() const {

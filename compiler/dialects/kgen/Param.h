@@ -114,6 +114,10 @@ public:
   bool isNone() const { return is(ParamKind::OpaqueType) && text() == "none"; }
   bool isOriginType() const { return is(ParamKind::StructType) && tag() == 1; }
   bool isOrigin() const { return type().isOriginType(); }
+  /// Whether this is a type whose outermost constructor is known.
+  bool isConcreteKind() const {
+    return kind() >= ParamKind::StructType && kind() <= ParamKind::FunctionLiteralType;
+  }
   /// Whether this is a type, concrete or symbolic. A trait is not.
   bool isType() const;
   /// Whether this can bound a type: a trait set, or a function type that is not thin.
@@ -123,6 +127,8 @@ public:
   std::optional<SimdShape> simdShape() const;
   /// The value of a raw integer or bool constant, looking through single-field aggregates.
   std::optional<int64_t> asInteger() const;
+  /// The text of a raw string, or of a constant that holds a static address and a length.
+  std::optional<StringRef> asText() const;
   /// The memory image of a Simd constant.
   SmallVector<char, 16> simdBytes() const;
 };

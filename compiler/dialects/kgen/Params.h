@@ -34,7 +34,8 @@ public:
   Param integer(Param type, int64_t value);
   Param simd(Param type, ArrayRef<char> bytes);
   Param string(StringRef value) { return make(ParamKind::String, stringType, {}, text(value)); }
-  Param list(Param elementType, ArrayRef<Param> elements);
+  /// A List has no type, so that it is one object whatever bound it was checked against.
+  Param list(ArrayRef<Param> elements) { return verbatim(ParamKind::List, {}, elements); }
   Param aggregate(Param type, ArrayRef<Param> fields = {});
 
   Param field(Param aggregate, unsigned index);
@@ -63,6 +64,7 @@ private:
   Param foldOrigin(ParamKind kind, Param type, ArrayRef<Param> operands, StringAttr text);
   Param foldOp(StringRef name, Param type, ArrayRef<Param> operands);
   Param foldQuery(StringRef name, Param type, ArrayRef<Param> operands);
+  Param foldFieldQuery(StringRef name, ArrayRef<Param> operands);
   Param foldLogic(StringRef name, ArrayRef<Param> operands);
   Param foldPolynomial(StringRef name, Param type, ArrayRef<Param> operands);
   Param foldComparison(StringRef name, Param left, Param right);
@@ -91,7 +93,11 @@ private:
   llvm::SmallDenseMap<Param, Param, 16> results;
 };
 
-/// Calls `visit` on each distinct node under `root` that has `flag`, and descends if it returns true.
+/// Sorts by content and drops repeats.
+void sortUnique(SmallVectorImpl<Param> &values);
+
+/// Calls `visit` on each distinct node under `root` that has `flag`, and descends if it returns
+/// true.
 void walk(Param root, Param::Flag flag, function_ref<bool(Param)> visit);
 
 } // namespace fervor::kgen
