@@ -1,0 +1,7 @@
+# `lit build/tests` runs every test below this folder.
+file(CONFIGURE OUTPUT lit.site.cfg.py @ONLY CONTENT [[
+config.fervor_tools = r"@CMAKE_RUNTIME_OUTPUT_DIRECTORY@"
+config.llvm_tools = r"@LLVM_TOOLS_BINARY_DIR@"
+config.test_exec_root = r"@CMAKE_CURRENT_BINARY_DIR@"
+lit_config.load_config(config, r"@CMAKE_CURRENT_SOURCE_DIR@/lit.cfg.py")
+]])

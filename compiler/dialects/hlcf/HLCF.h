@@ -7,3 +7,10 @@
 
 #define GET_OP_CLASSES
 #include "compiler/dialects/hlcf/HLCFOps.h.inc"
+
+namespace fervor::hlcf {
+
+/// The operation that an `hlcf.yield`, `hlcf.break` or `hlcf.continue` refers to, or null.
+mlir::Operation *exitTarget(mlir::Operation *exit);
+
+} // namespace fervor::hlcf

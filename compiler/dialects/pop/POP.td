@@ -36,6 +36,10 @@ def ConstantOp : POP_Op<"constant", [Pure]> {
   let hasCustomAssemblyFormat = 1;
   let assemblyFormat = ?;
   let hasVerifier = 1;
+  let extraClassDeclaration = [{
+    /// The bits of each lane; a bool has eight.
+    ::llvm::SmallVector<::llvm::APInt> getLanes();
+  }];
 }
 
 // Integers wrap, and an integer divided by zero gives zero.

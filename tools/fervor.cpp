@@ -1,0 +1,3 @@
+#include "compiler/driver/Driver.h"
+
+int main(int argc, char **argv) { fervor::driver::runCommand({argv, argv + argc}); }
