@@ -194,7 +194,7 @@ Param Params::foldQuery(StringRef name, Param type, ArrayRef<Param> operands) {
 }
 
 Param Params::foldFieldQuery(StringRef name, ArrayRef<Param> operands) {
-  ArrayRef<kgen::Field> fields = declarations.fields(operands[0]);
+  auto fields = declarations.fields(operands[0]);
   if (name == "kgen.field_count")
     return index(static_cast<int64_t>(fields.size()));
   if (operands.size() != 2)
@@ -202,7 +202,7 @@ Param Params::foldFieldQuery(StringRef name, ArrayRef<Param> operands) {
   if (name == "kgen.field_index") {
     std::optional<StringRef> wanted = operands[1].asText();
     const auto *found =
-        llvm::find_if(fields, [&](const kgen::Field &field) { return wanted == field.name; });
+        llvm::find_if(fields, [&](const auto &field) { return wanted == field.name; });
     return found == fields.end() ? Param() : index(found - fields.begin());
   }
   std::optional<int64_t> position = operands[1].asInteger();
