@@ -9,3 +9,13 @@ endfunction()
 
 fervor_tool(fervor driver sema syntax)
 fervor_tool(fervor-opt)
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/compiler/driver/Version.h
+  CONTENT "#define FERVOR_VERSION \"${PROJECT_VERSION}\"\n")
+
+# Programs are linked with compiler-rt's builtins, which `fervor` finds beside `std`.
+find_file(FERVOR_BUILTINS REQUIRED NO_DEFAULT_PATH
+  NAMES libclang_rt.builtins-${CMAKE_SYSTEM_PROCESSOR}.a libclang_rt.builtins.a
+  PATHS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/lib
+  PATH_SUFFIXES linux ${LLVM_HOST_TRIPLE})
+configure_file(${FERVOR_BUILTINS} ${PROJECT_BINARY_DIR}/lib/fervor/libbuiltins.a COPYONLY)

@@ -61,7 +61,7 @@ static StringRef brokenShapeRule(Operation *op, ArrayRef<SimdShape> in, SimdShap
 }
 
 static StringRef brokenDTypeRule(Operation *op, DType dtype) {
-  if (isa<SqrtOp, CopySignOp>(op) && !kgen::isFloat(dtype))
+  if (isa<SqrtOp>(op) && !kgen::isFloat(dtype))
     return "needs a floating-point dtype";
   if (isa<AndOp, OrOp, XorOp, NotOp, ShlOp, ShrOp, PopCountOp, LeadingZerosOp, TrailingZerosOp,
           ByteSwapOp, BitReverseOp>(op) &&

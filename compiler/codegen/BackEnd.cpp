@@ -1,0 +1,131 @@
+#include "compiler/codegen/BackEnd.h"
+
+#include "compiler/codegen/Lower.h"
+#include "compiler/codegen/NativeTarget.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "support/Timing.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace fervor::codegen {
+
+static std::unique_ptr<llvm::TargetMachine> createMachine(const llvm::Target &backEnd,
+                                                          const Options &options) {
+  llvm::TargetOptions targetOptions;
+  targetOptions.FunctionSections = true;
+  targetOptions.DataSections = true;
+  targetOptions.UseInitArray = true;
+  const Target &target = options.target;
+  return std::unique_ptr<llvm::TargetMachine>(backEnd.createTargetMachine(
+      llvm::Triple(target.triple), target.cpu, target.features, targetOptions, llvm::Reloc::PIC_,
+      llvm::CodeModel::Small,
+      *llvm::CodeGenOpt::getLevel(static_cast<int>(options.optimizationLevel))));
+}
+
+static std::unique_ptr<llvm::Module> translate(mlir::ModuleOp module, const Options &options,
+                                               llvm::LLVMContext &context) {
+  TimeScope time("lowering to LLVM");
+  mlir::OwningOpRef<mlir::ModuleOp> lowered = lowerToLLVMDialect(module, options);
+  if (!lowered || (options.verify && failed(mlir::verify(*lowered))))
+    return nullptr;
+  mlir::registerBuiltinDialectTranslation(*module.getContext());
+  mlir::registerLLVMDialectTranslation(*module.getContext());
+  return mlir::translateModuleToLLVMIR(lowered.release(), context, "fervor",
+                                       /*disableVerification=*/true);
+}
+
+/// Programs can call any intrinsic, and the back end crashes on one whose immediate is not
+/// constant.
+static bool mayBeInvalid(const llvm::Module &module) {
+  for (const llvm::Function &function : module) {
+    if (!function.isIntrinsic())
+      continue;
+    for (const llvm::User *user : function.users())
+      if (const auto *call = dyn_cast<llvm::CallBase>(user))
+        for (unsigned index = 0; index < function.arg_size(); ++index)
+          if (function.hasParamAttribute(index, llvm::Attribute::ImmArg) &&
+              !isa<llvm::ConstantInt, llvm::ConstantFP>(call->getArgOperand(index)))
+            return true;
+  }
+  return false;
+}
+
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned level) {
+  TimeScope time("LLVM optimisation");
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.SLPVectorization = level >= 2;
+  tuning.LoopUnrolling = tuning.LoopInterleaving = level >= 2;
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  const std::array levels{llvm::OptimizationLevel::O1, llvm::OptimizationLevel::O2,
+                          llvm::OptimizationLevel::O3};
+  builder.buildPerModuleDefaultPipeline(levels[level - 1]).run(module, modules);
+}
+
+LogicalResult generateCode(mlir::ModuleOp module, const Options &options, CodeKind kind,
+                           SmallVectorImpl<char> &code) {
+  Location nowhere = mlir::UnknownLoc::get(module.getContext());
+  llvm::Expected<const llvm::Target *> backEnd = findBackEnd(options.target.triple);
+  if (!backEnd)
+    return mlir::emitError(nowhere, llvm::toString(backEnd.takeError()));
+
+  auto context = std::make_unique<llvm::LLVMContext>();
+  context->setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> translated = translate(module, options, *context);
+  if (!translated)
+    return failure();
+
+  TimeScope time("LLVM code generation");
+  std::unique_ptr<llvm::TargetMachine> machine = createMachine(**backEnd, options);
+  translated->setTargetTriple(machine->getTargetTriple());
+  translated->setDataLayout(machine->createDataLayout());
+  translated->setPICLevel(llvm::PICLevel::BigPIC);
+  for (llvm::Function &function : *translated) {
+    if (function.isDeclaration())
+      continue;
+    function.addFnAttr("target-cpu", options.target.cpu);
+    function.addFnAttr("prefer-vector-width", std::to_string(options.target.simdBitWidth));
+  }
+  std::string problems;
+  llvm::raw_string_ostream problemStream(problems);
+  if ((options.verify || mayBeInvalid(*translated)) &&
+      llvm::verifyModule(*translated, &problemStream))
+    return mlir::emitError(nowhere, "LLVM refuses the program: " + StringRef(problems).trim());
+
+  if (options.optimizationLevel > 0)
+    optimize(*translated, *machine, options.optimizationLevel);
+  llvm::raw_svector_ostream out(code);
+  if (kind == CodeKind::LLVM) {
+    translated->print(out, nullptr);
+    return success();
+  }
+  llvm::legacy::PassManager passes;
+  passes.add(new llvm::TargetLibraryInfoWrapperPass(machine->getTargetTriple()));
+  if (machine->addPassesToEmitFile(passes, out, nullptr,
+                                   kind == CodeKind::Object ? llvm::CodeGenFileType::ObjectFile
+                                                            : llvm::CodeGenFileType::AssemblyFile,
+                                   /*DisableVerify=*/!options.verify))
+    return mlir::emitError(nowhere, "the target cannot write this kind of file");
+  passes.run(*translated);
+  llvm::BuryPointer(std::move(translated));
+  llvm::BuryPointer(std::move(context));
+  return success();
+}
+
+} // namespace fervor::codegen

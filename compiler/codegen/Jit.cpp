@@ -1,0 +1,101 @@
+#include "compiler/codegen/Jit.h"
+
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
+#include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
+#include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
+
+#include <dlfcn.h>
+
+namespace fervor::codegen {
+
+namespace orc = llvm::orc;
+
+/// Only a real link can honour every argument for the linker.
+static llvm::Expected<MainFunction> loadAsSharedLibrary(StringRef object, LinkOptions options) {
+  llvm::SmallString<128> path;
+  if (std::error_code error = llvm::sys::fs::createTemporaryFile("fervor", "so", path))
+    return llvm::createStringError("cannot create a temporary file: " + error.message());
+  llvm::FileRemover remover(path);
+
+  // The library is loaded at once, so what the linker finds the loader must find too.
+  std::vector<std::string> extra{"--no-undefined", "-rpath=."};
+  for (auto [index, argument] : llvm::enumerate(options.linkerArguments)) {
+    if (index > 0 && options.linkerArguments[index - 1] == "-L")
+      extra.push_back("-rpath=" + argument);
+    else if (argument.starts_with("-L") && argument.size() > 2)
+      extra.push_back("-rpath=" + argument.substr(2));
+  }
+  llvm::append_range(options.linkerArguments, extra);
+  options.isSharedLibrary = true;
+  if (llvm::Error error = link(object, path, options))
+    return error;
+
+  void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void *main = library ? dlsym(library, "main") : nullptr;
+  if (!main)
+    return llvm::createStringError(Twine("cannot load the program: ") + dlerror());
+  return reinterpret_cast<MainFunction>(main);
+}
+
+/// Makes visible what an executable would be linked with.
+static llvm::Error addLibraries(orc::ObjectLinkingLayer &layer, orc::JITDylib &program,
+                                const LinkOptions &options) {
+  auto builtins = orc::StaticLibraryDefinitionGenerator::Load(layer, options.builtinsPath.c_str());
+  if (!builtins)
+    return builtins.takeError();
+  program.addGenerator(std::move(*builtins));
+  auto process = orc::DynamicLibrarySearchGenerator::GetForCurrentProcess(/*GlobalPrefix=*/0);
+  if (!process)
+    return process.takeError();
+  program.addGenerator(std::move(*process));
+
+  // The C library links `atexit` statically into each program, so `dlsym` cannot find it.
+  orc::ExecutorSymbolDef atexitSymbol(orc::ExecutorAddr::fromPtr(&atexit),
+                                      llvm::JITSymbolFlags::Exported | llvm::JITSymbolFlags::Weak);
+  return program.define(
+      orc::absoluteSymbols({{layer.getExecutionSession().intern("atexit"), atexitSymbol}}));
+}
+
+static std::string describe(llvm::Error error) {
+  std::string message;
+  llvm::handleAllErrors(
+      std::move(error),
+      [&](const orc::SymbolsNotFound &missing) {
+        for (const orc::SymbolStringPtr &name : missing.getSymbols())
+          message += ("\n  undefined symbol: " + *name).str();
+      },
+      [&](const llvm::ErrorInfoBase &other) { message += "\n  " + other.message(); });
+  return message;
+}
+
+llvm::Expected<MainFunction> loadProgram(StringRef object, const LinkOptions &options) {
+  if (!options.linkerArguments.empty())
+    return loadAsSharedLibrary(object, options);
+
+  auto control = orc::SelfExecutorProcessControl::Create();
+  if (!control)
+    return control.takeError();
+  auto *session = new orc::ExecutionSession(std::move(*control));
+  auto *layer = new orc::ObjectLinkingLayer(*session);
+  llvm::BuryPointer(layer);
+  auto problems = std::make_shared<std::string>();
+  session->setErrorReporter(
+      [problems](llvm::Error error) { *problems += describe(std::move(error)); });
+
+  orc::JITDylib &program = session->createBareJITDylib("program");
+  if (llvm::Error error = addLibraries(*layer, program, options))
+    return error;
+  if (llvm::Error error = layer->add(program, llvm::MemoryBuffer::getMemBufferCopy(object)))
+    return error;
+  llvm::Expected<orc::ExecutorSymbolDef> main = session->lookup({&program}, "main");
+  if (main)
+    return main->getAddress().toPtr<MainFunction>();
+  std::string consequence = describe(main.takeError());
+  return llvm::createStringError("linking failed" + (problems->empty() ? consequence : *problems));
+}
+
+} // namespace fervor::codegen

@@ -1,0 +1,20 @@
+// Links an object against the C library, with lld in this process.
+#pragma once
+
+#include "support/LLVM.h"
+#include "llvm/Support/Error.h"
+
+namespace fervor::codegen {
+
+struct LinkOptions {
+  std::string triple;
+  /// The archive of routines that LLVM calls for what the hardware lacks, as `__divti3`.
+  std::string builtinsPath;
+  bool isSharedLibrary = false;
+  std::vector<std::string> linkerArguments;
+};
+
+/// lld replaces `outputPath` by a rename, and only on success. It can run once in a process.
+llvm::Error link(StringRef object, StringRef outputPath, const LinkOptions &options);
+
+} // namespace fervor::codegen

@@ -1,0 +1,212 @@
+#include "compiler/codegen/Lower.h"
+
+#include "compiler/codegen/LowerFunction.h"
+#include "compiler/dialects/kgen/Layout.h"
+#include "llvm/Support/Endian.h"
+
+namespace fervor::codegen {
+namespace {
+
+using kgen::Passing;
+using Dialect = LLVM::LLVMDialect;
+
+class ModuleLowering {
+public:
+  ModuleLowering(mlir::ModuleOp output, const Options &options) : emitter(output, options) {}
+
+  LogicalResult lower(mlir::ModuleOp module);
+
+private:
+  StringAttr privateName(StringAttr name);
+  mlir::DictionaryAttr pointerAttributes(Passing passing, Type pointee);
+  LLVM::LLVMFuncOp declareMojoFunction(StringAttr name, kgen::FuncOp source);
+  void declare(kgen::FuncOp source);
+  void define(kgen::GlobalOp source);
+  SmallVector<Value> piecesOf(kgen::GlobalOp source, StringRef bytes);
+  Value pack(ArrayRef<Value> pieces);
+
+  Type byteArray(uint64_t size) { return LLVM::LLVMArrayType::get(emitter.getI8Type(), size); }
+
+  Emitter emitter;
+  LoweredSymbols symbols;
+};
+
+/// A private symbol must not stand in for a C function of the same name.
+StringAttr ModuleLowering::privateName(StringAttr name) {
+  bool isCName = llvm::all_of(name.getValue(), [](char c) { return llvm::isAlnum(c) || c == '_'; });
+  if (isCName || name.getValue().starts_with("llvm."))
+    return emitter.getStringAttr("local." + name.getValue());
+  return name;
+}
+
+mlir::DictionaryAttr ModuleLowering::pointerAttributes(Passing passing, Type pointee) {
+  mlir::NamedAttrList attributes;
+  auto setNumber = [&](StringRef name, uint64_t value) {
+    attributes.set(name, emitter.getI64IntegerAttr(static_cast<int64_t>(value)));
+  };
+  // A pointer to no bytes may be anything.
+  if (passing != Passing::Value && passing != Passing::Reference && kgen::sizeOf(pointee) > 0) {
+    attributes.set(Dialect::getNonNullAttrName(), emitter.getUnitAttr());
+    setNumber(Dialect::getDereferenceableAttrName(), kgen::sizeOf(pointee));
+    setNumber(Dialect::getAlignAttrName(), kgen::alignOf(pointee));
+    if (passing != Passing::Borrowed)
+      attributes.set(Dialect::getNoAliasAttrName(), emitter.getUnitAttr());
+  }
+  return attributes.getDictionary(emitter.getContext());
+}
+
+LLVM::LLVMFuncOp ModuleLowering::declareMojoFunction(StringAttr name, kgen::FuncOp source) {
+  mlir::FunctionType type = source.getFunctionType();
+  auto inputs = llvm::map_to_vector(type.getInputs(), [&](Type in) { return emitter.lower(in); });
+  Type result = type.getNumResults() > 0 ? emitter.lower(type.getResult(0))
+                                         : LLVM::LLVMVoidType::get(emitter.getContext());
+  auto function = emitter.emit<LLVM::LLVMFuncOp>(name, LLVM::LLVMFunctionType::get(result, inputs));
+  function.setNoUnwind(true);
+  emitter.symbols[name] = function;
+  if (source.getPassing() && source.getPointees()) {
+    SmallVector<mlir::Attribute> attributes;
+    for (auto [passing, pointee] :
+         llvm::zip(*source.getPassing(), source.getPointees()->getAsValueRange<mlir::TypeAttr>()))
+      attributes.push_back(pointerAttributes(static_cast<Passing>(passing), pointee));
+    function.setArgAttrsAttr(emitter.getArrayAttr(attributes));
+  }
+  return function;
+}
+
+void ModuleLowering::declare(kgen::FuncOp source) {
+  bool isPrivate = !source.getExported() && !source.getBody().empty();
+  StringAttr name = source.getSymNameAttr();
+  LoweredSymbol symbol{isPrivate ? privateName(name) : name, source};
+  if (source.getCAbi()) {
+    mlir::FunctionType type = source.getFunctionType();
+    symbol.cSignature =
+        CSignature::of(emitter.architecture, type.getInputs(), type.getResults(),
+                       source.getPassing().value_or(ArrayRef<int8_t>()), source.getPointeesAttr());
+    symbol.function = emitter.declareC(symbol.name, *symbol.cSignature);
+  } else {
+    symbol.function = declareMojoFunction(symbol.name, source);
+  }
+
+  LLVM::LLVMFuncOp function = symbol.function;
+  if (isPrivate) {
+    function.setLinkage(LLVM::Linkage::Internal);
+    function.setDsoLocal(true);
+  }
+  auto level = static_cast<kgen::InlineLevel>(source.getInlineLevel());
+  function.setNoInline(level == kgen::InlineLevel::Never);
+  function.setInlineHint(level == kgen::InlineLevel::Always || level == kgen::InlineLevel::NoDebug);
+  if (source.getNoReturn())
+    function.setPassthroughAttr(emitter.getStrArrayAttr({"noreturn", "cold"}));
+  symbols[name] = std::move(symbol);
+}
+
+/// The runs of plain bytes and the pointers between them, in order.
+SmallVector<Value> ModuleLowering::piecesOf(kgen::GlobalOp source, StringRef bytes) {
+  SmallVector<std::pair<int64_t, StringAttr>> pointers;
+  for (auto [offset, target] : llvm::zip(*source.getPointerOffsets(), *source.getPointerTargets()))
+    pointers.emplace_back(offset, cast<mlir::FlatSymbolRefAttr>(target).getAttr());
+  llvm::sort(pointers, llvm::less_first());
+
+  SmallVector<Value> pieces;
+  size_t position = 0;
+  auto addBytesUpTo = [&](size_t end) {
+    if (end > position)
+      pieces.push_back(emitter.emit<LLVM::ConstantOp>(
+          byteArray(end - position), emitter.getStringAttr(bytes.slice(position, end))));
+  };
+  for (auto [offset, target] : pointers) {
+    addBytesUpTo(offset);
+    Value address = emitter.emit<LLVM::AddressOfOp>(emitter.pointerType, symbols.at(target).name);
+    if (auto addend =
+            llvm::support::endian::read<int64_t>(bytes.data() + offset, llvm::endianness::little))
+      address = emitter.emit<LLVM::GEPOp>(emitter.pointerType, emitter.getI8Type(), address,
+                                          ValueRange{emitter.index(addend)});
+    pieces.push_back(address);
+    position = offset + sizeof(int64_t);
+  }
+  addBytesUpTo(bytes.size());
+  return pieces;
+}
+
+/// Nests packed structs, because LLVM copies a constant struct to set each of its fields.
+Value ModuleLowering::pack(ArrayRef<Value> pieces) {
+  constexpr size_t maxFields = 16;
+  SmallVector<Value> fields;
+  size_t step = llvm::divideCeil(pieces.size(), maxFields);
+  for (size_t first = 0; first < pieces.size(); first += step)
+    fields.push_back(step == 1 ? pieces[first] : pack(pieces.drop_front(first).take_front(step)));
+  Value packed = emitter.emit<LLVM::UndefOp>(LLVM::LLVMStructType::getLiteral(
+      emitter.getContext(), llvm::to_vector(ValueRange(fields).getTypes()), /*isPacked=*/true));
+  for (auto [index, field] : llvm::enumerate(fields))
+    packed = emitter.emit<LLVM::InsertValueOp>(packed, field, ArrayRef<int64_t>(index));
+  return packed;
+}
+
+void ModuleLowering::define(kgen::GlobalOp source) {
+  StringAttr name = symbols.at(source.getSymNameAttr()).name;
+  bool isExternal = source.getExternal();
+  bool isConstant = !isExternal && !source.getWritable();
+  auto global = emitter.emit<LLVM::GlobalOp>(
+      byteArray(source.getSize()), isConstant,
+      isExternal ? LLVM::Linkage::External : LLVM::Linkage::Private, name, mlir::Attribute(),
+      source.getAlignment(), /*addrSpace=*/0, /*dsoLocal=*/!isExternal);
+  emitter.symbols[name] = global;
+  if (isExternal)
+    return;
+  if (isConstant)
+    global.setUnnamedAddr(LLVM::UnnamedAddr::Global);
+
+  bool hasPointers = source.getPointerOffsets() && !source.getPointerOffsets()->empty();
+  if (!hasPointers && !source.getBytes()) {
+    global.setValueAttr(LLVM::ZeroAttr::get(emitter.getContext()));
+    return;
+  }
+  std::string bytes = source.getBytes().value_or("").str();
+  bytes.resize(source.getSize());
+  if (!hasPointers) {
+    global.setValueAttr(emitter.getStringAttr(bytes));
+    return;
+  }
+  mlir::OpBuilder::InsertionGuard guard(emitter);
+  emitter.createBlock(&global.getInitializerRegion());
+  Value content = pack(piecesOf(source, bytes));
+  emitter.emit<LLVM::ReturnOp>(content);
+  global.setGlobalType(content.getType());
+}
+
+LogicalResult ModuleLowering::lower(mlir::ModuleOp module) {
+  emitter.setInsertionPointToEnd(emitter.output.getBody());
+  for (mlir::Operation &op : *module.getBody()) {
+    emitter.location = op.getLoc();
+    if (auto function = dyn_cast<kgen::FuncOp>(op)) {
+      declare(function);
+    } else if (auto global = dyn_cast<kgen::GlobalOp>(op)) {
+      StringAttr name = global.getSymNameAttr();
+      symbols[name].name = global.getExternal() ? name : privateName(name);
+    } else {
+      return op.emitOpError("cannot be lowered to LLVM before it is elaborated");
+    }
+  }
+  for (kgen::GlobalOp global : module.getOps<kgen::GlobalOp>()) {
+    emitter.location = global.getLoc();
+    define(global);
+  }
+  for (kgen::FuncOp function : module.getOps<kgen::FuncOp>())
+    if (!function.getBody().empty() &&
+        failed(lowerFunctionBody(emitter, symbols, symbols.at(function.getSymNameAttr()))))
+      return failure();
+  return success();
+}
+
+} // namespace
+
+mlir::OwningOpRef<mlir::ModuleOp> lowerToLLVMDialect(mlir::ModuleOp module,
+                                                     const Options &options) {
+  module.getContext()->loadDialect<LLVM::LLVMDialect>();
+  mlir::OwningOpRef<mlir::ModuleOp> output = mlir::ModuleOp::create(module.getLoc());
+  if (failed(ModuleLowering(*output, options).lower(module)))
+    return nullptr;
+  return output;
+}
+
+} // namespace fervor::codegen

@@ -1,0 +1,475 @@
+#include "compiler/codegen/LowerFunction.h"
+
+#include "compiler/dialects/hlcf/HLCF.h"
+#include "compiler/dialects/kgen/Layout.h"
+#include "compiler/dialects/pop/POP.h"
+#include "support/CrashContext.h"
+
+namespace fervor::codegen {
+namespace {
+
+using kgen::alignOf;
+using kgen::sizeOf;
+using mlir::Block;
+using mlir::Operation;
+
+/// What `malloc` guarantees.
+constexpr uint64_t mallocAlignment = 16;
+/// An aggregate above this size is copied as memory, where that is possible.
+constexpr uint64_t largestRegisterCopy = 64;
+
+uint64_t integerOr(mlir::Attribute attribute, uint64_t fallback) {
+  return attribute ? cast<mlir::IntegerAttr>(attribute).getInt() : fallback;
+}
+
+uint64_t accessAlignment(mlir::Attribute stated, Type type) {
+  uint64_t alignment = integerOr(stated, 0);
+  return alignment > 0 ? alignment : alignOf(type);
+}
+
+/// The load that `store` only copies, if the value is large and nothing is written between them.
+pop::LoadOp copiedLoad(pop::StoreOp store) {
+  auto load = store.getValue().getDefiningOp<pop::LoadOp>();
+  if (!load || !load->hasOneUse() || load->getBlock() != store->getBlock() ||
+      isa<kgen::SimdType>(load.getType()) || sizeOf(load.getType()) <= largestRegisterCopy)
+    return {};
+  for (Operation *op = load->getNextNode(); op != store; op = op->getNextNode())
+    if (!isa<pop::StackAllocationOp, pop::LoadOp>(op) &&
+        (op->getNumRegions() > 0 || !mlir::isMemoryEffectFree(op)))
+      return {};
+  return load;
+}
+
+class FunctionLowering {
+public:
+  FunctionLowering(Emitter &emitter, const LoweredSymbols &symbols, const LoweredSymbol &symbol)
+      : emitter(emitter), symbols(symbols), symbol(symbol), function(symbol.function) {}
+
+  LogicalResult lower();
+
+private:
+  /// Where the exits that name an operation go.
+  struct Targets {
+    /// Made by the first exit that needs it, so that no block is unreachable.
+    Block *after = nullptr;
+    Block *header = nullptr;
+  };
+
+  template <typename Op, typename... Arguments>
+  Op emit(Arguments &&...arguments) {
+    return emitter.emit<Op>(std::forward<Arguments>(arguments)...);
+  }
+  Value get(Value value) const { return values.lookup(value); }
+  SmallVector<Value> get(ValueRange range) const {
+    return llvm::map_to_vector(range, [&](Value value) { return get(value); });
+  }
+  Value getIndex(Value value) {
+    auto type = cast<kgen::SimdType>(value.getType());
+    return emitter.toIndex(get(value), kgen::isSigned(type.getDtype()));
+  }
+  void bind(ValueRange sources, ValueRange lowered) {
+    for (auto [source, value] : llvm::zip_equal(sources, lowered))
+      values[source] = value;
+  }
+  Block *makeBlock(mlir::TypeRange arguments = {});
+  void enter(Block *block);
+
+  void lowerBlock(Block &block);
+  Block *blockAfter(Operation *op);
+  void lowerRegions(Operation *op);
+  bool isRaiseFlag(Value condition) const;
+  void lowerIf(hlcf::IfOp op);
+  void lowerFor(hlcf::ForOp op);
+  void lowerExit(Operation *op);
+
+  Value lowerPlain(Operation *op);
+  Value lowerAggregateOrAddress(Operation *op);
+  Value lowerEffect(Operation *op);
+  Value lowerLoad(pop::LoadOp op);
+  void lowerStore(pop::StoreOp op);
+  Value lowerAlloc(pop::AllocOp op);
+  Value lowerCall(kgen::CallOp op);
+  Value lowerCallIndirect(kgen::CallIndirectOp op);
+  Value lowerExternalCall(pop::ExternalCallOp op);
+  Value lowerIntrinsic(pop::IntrinsicOp op);
+  Value callLibc(StringRef name, mlir::TypeRange types, mlir::TypeRange result,
+                 ValueRange operands);
+
+  Emitter &emitter;
+  const LoweredSymbols &symbols;
+  const LoweredSymbol &symbol;
+  LLVM::LLVMFuncOp function;
+  DenseMap<Value, Value> values;
+  DenseMap<Operation *, Targets> targets;
+  bool hasFailed = false;
+};
+
+LogicalResult FunctionLowering::lower() {
+  kgen::FuncOp source = symbol.source;
+  CrashContext crashContext(source.getLoc());
+  emitter.location = source.getLoc();
+  emitter.entryBlock = function.addEntryBlock(emitter);
+  emitter.setInsertionPointToEnd(emitter.entryBlock);
+  Block &body = source.getBody().front();
+  if (symbol.cSignature)
+    bind(body.getArguments(), emitter.receiveFromC(*symbol.cSignature));
+  else
+    bind(body.getArguments(), emitter.entryBlock->getArguments());
+  lowerBlock(body);
+  return failure(hasFailed);
+}
+
+//===-- Control flow ------------------------------------------------------===//
+
+Block *FunctionLowering::makeBlock(mlir::TypeRange arguments) {
+  auto *block = new Block;
+  for (Type type : arguments)
+    block->addArgument(emitter.lower(type), emitter.location);
+  return block;
+}
+
+void FunctionLowering::enter(Block *block) {
+  function.getBody().push_back(block);
+  emitter.setInsertionPointToEnd(block);
+}
+
+Block *FunctionLowering::blockAfter(Operation *op) {
+  Block *&after = targets[op].after;
+  if (!after)
+    after = makeBlock(op->getResultTypes());
+  return after;
+}
+
+void FunctionLowering::lowerBlock(Block &block) {
+  for (Operation &op : block) {
+    emitter.location = op.getLoc();
+    if (op.getNumRegions() > 0) {
+      lowerRegions(&op);
+      Block *after = targets.lookup(&op).after;
+      if (!after)
+        return;
+      enter(after);
+      bind(op.getResults(), after->getArguments());
+    } else if (&op == &block.back()) {
+      lowerExit(&op);
+    } else if (Value result = lowerPlain(&op)) {
+      values[op.getResult(0)] = result;
+    }
+  }
+}
+
+void FunctionLowering::lowerRegions(Operation *op) {
+  if (auto branch = dyn_cast<hlcf::IfOp>(op))
+    return lowerIf(branch);
+  if (auto counted = dyn_cast<hlcf::ForOp>(op))
+    return lowerFor(counted);
+  Block &body = op->getRegion(0).front();
+  if (auto loop = dyn_cast<hlcf::LoopOp>(op)) {
+    Block *header = targets[op].header = makeBlock(body.getArgumentTypes());
+    emit<LLVM::BrOp>(get(loop.getInitial()), header);
+    enter(header);
+    bind(body.getArguments(), header->getArguments());
+  }
+  lowerBlock(body);
+}
+
+bool FunctionLowering::isRaiseFlag(Value condition) const {
+  ArrayRef<int8_t> passing;
+  if (auto call = condition.getDefiningOp<kgen::CallOp>()) {
+    kgen::FuncOp callee = symbols.at(call.getCalleeAttr().getAttr()).source;
+    passing = callee.getPassing().value_or(passing);
+  } else if (auto indirect = condition.getDefiningOp<kgen::CallIndirectOp>()) {
+    passing = indirect.getPassing();
+  }
+  return llvm::is_contained(passing, static_cast<int8_t>(kgen::Passing::ErrorSlot));
+}
+
+void FunctionLowering::lowerIf(hlcf::IfOp op) {
+  // A region that only yields needs no block of its own.
+  auto destination = [&](mlir::Region &region) {
+    auto yield = dyn_cast<hlcf::YieldOp>(region.front().front());
+    return yield && yield.getValues().empty() ? blockAfter(op) : makeBlock();
+  };
+  std::array blocks{destination(op.getThenRegion()), destination(op.getElseRegion())};
+  auto branch = emit<LLVM::CondBrOp>(get(op.getCondition()), blocks[0], blocks[1]);
+  if (isRaiseFlag(op.getCondition()))
+    branch.setBranchWeights(ArrayRef<int32_t>{1, 2000});
+  for (auto [region, block] : llvm::zip(op->getRegions(), blocks)) {
+    if (block == targets.lookup(op).after)
+      continue;
+    enter(block);
+    lowerBlock(region.front());
+  }
+}
+
+void FunctionLowering::lowerFor(hlcf::ForOp op) {
+  Block &body = op.getBody().front();
+  Block *header = targets[op].header = makeBlock(body.getArgumentTypes());
+  SmallVector<Value> initial{get(op.getStart())};
+  llvm::append_range(initial, get(op.getInitial()));
+  emit<LLVM::BrOp>(initial, header);
+  enter(header);
+  bind(body.getArguments(), header->getArguments());
+
+  using enum LLVM::ICmpPredicate;
+  bool isSigned = kgen::isSigned(cast<kgen::SimdType>(op.getStart().getType()).getDtype());
+  bool ascends = op.getStepAttr().getInt() > 0;
+  Value continues = emit<LLVM::ICmpOp>(ascends ? (isSigned ? slt : ult) : (isSigned ? sgt : ugt),
+                                       header->getArgument(0), get(op.getStop()));
+  Block *round = makeBlock();
+  emit<LLVM::CondBrOp>(continues, round, ValueRange(), blockAfter(op),
+                       header->getArguments().drop_front());
+  enter(round);
+  lowerBlock(body);
+}
+
+void FunctionLowering::lowerExit(Operation *op) {
+  SmallVector<Value> operands = get(op->getOperands());
+  if (isa<hlcf::UnreachableOp>(op)) {
+    emit<LLVM::UnreachableOp>();
+  } else if (isa<hlcf::ReturnOp>(op) && symbol.cSignature) {
+    kgen::FuncOp source = symbol.source;
+    if (symbol.cSignature->result.inMemory)
+      operands.push_back(get(source.getBody().getArguments().back()));
+    emitter.returnToC(*symbol.cSignature, operands.empty() ? Value() : operands.front());
+  } else if (isa<hlcf::ReturnOp>(op)) {
+    emit<LLVM::ReturnOp>(operands);
+  } else if (Operation *target = hlcf::exitTarget(op); isa<hlcf::ContinueOp>(op)) {
+    emit<LLVM::BrOp>(operands, targets[target].header);
+  } else if (auto counted = dyn_cast<hlcf::ForOp>(target)) {
+    Block *header = targets[target].header;
+    Value counter = header->getArgument(0);
+    Value step = emitter.constant(counter.getType(), counted.getStepAttr().getValue());
+    operands.insert(operands.begin(), emit<LLVM::AddOp>(counter, step));
+    emit<LLVM::BrOp>(operands, header);
+  } else {
+    emit<LLVM::BrOp>(operands, blockAfter(target));
+  }
+}
+
+//===-- Values and memory -------------------------------------------------===//
+
+Value FunctionLowering::lowerPlain(Operation *op) {
+  if (auto constant = dyn_cast<pop::ConstantOp>(op))
+    return emitter.constant(emitter.lower(constant.getType()), constant.getLanes());
+  if (op->hasTrait<pop::SimdOperation>() || isa<pop::ShuffleOp>(op))
+    return lowerSimdOperation(emitter, op, get(op->getOperands()));
+  if (Value result = lowerAggregateOrAddress(op))
+    return result;
+  return lowerEffect(op);
+}
+
+/// Null for any other operation.
+Value FunctionLowering::lowerAggregateOrAddress(Operation *op) {
+  if (op->getNumResults() != 1)
+    return {};
+  Type type = emitter.lower(op->getResult(0).getType());
+  return llvm::TypeSwitch<Operation *, Value>(op)
+      .Case([&](kgen::UndefOp) { return emit<LLVM::UndefOp>(type); })
+      .Case([&](kgen::StructCreateOp create) {
+        Value aggregate = emit<LLVM::UndefOp>(type);
+        for (auto [index, field] : llvm::enumerate(create.getFields()))
+          aggregate = emit<LLVM::InsertValueOp>(aggregate, get(field), ArrayRef<int64_t>(index));
+        return aggregate;
+      })
+      .Case([&](kgen::StructExtractOp extract) {
+        return emit<LLVM::ExtractValueOp>(get(extract.getContainer()),
+                                          ArrayRef<int64_t>(extract.getIndex()));
+      })
+      .Case([&](kgen::StructAddressOp field) {
+        auto container = cast<kgen::StructType>(*field.getContainer());
+        return emitter.offset(get(field.getBase()),
+                              kgen::fieldOffset(container, integerOr(field.getIndex(), 0)));
+      })
+      .Case([&](kgen::AddressOfOp address) {
+        return emit<LLVM::AddressOfOp>(type, symbols.at(address.getSymbolAttr().getAttr()).name);
+      })
+      .Case([&](pop::OffsetOp offset) {
+        Type stride = LLVM::LLVMArrayType::get(emitter.getI8Type(), sizeOf(*offset.getElement()));
+        return emit<LLVM::GEPOp>(type, stride, get(offset.getBase()),
+                                 ValueRange{getIndex(offset.getIndex())},
+                                 LLVM::GEPNoWrapFlags::inbounds);
+      })
+      .Case([&](pop::StackAllocationOp allocation) {
+        Type element = *allocation.getElement();
+        uint64_t alignment =
+            std::max(integerOr(allocation.getAlignmentAttr(), 1), alignOf(element));
+        Value address =
+            emitter.allocate(sizeOf(element) * integerOr(allocation.getCountAttr(), 1), alignment);
+        return type == address.getType() ? address : emit<LLVM::AddrSpaceCastOp>(type, address);
+      })
+      .Case([&](pop::PointerCastOp conversion) {
+        Value input = get(conversion.getInput());
+        return type == input.getType() ? input : emit<LLVM::AddrSpaceCastOp>(type, input);
+      })
+      .Case([&](pop::PointerToIndexOp conversion) {
+        return emit<LLVM::PtrToIntOp>(type, get(conversion.getInput()));
+      })
+      .Case([&](pop::IndexToPointerOp conversion) {
+        return emit<LLVM::IntToPtrOp>(type, get(conversion.getInput()));
+      })
+      .Case([&](pop::SelectOp select) {
+        return emit<LLVM::SelectOp>(get(select.getCondition()), get(select.getLhs()),
+                                    get(select.getRhs()));
+      })
+      .Case([&](pop::IsComptimeOp) { return emitter.constant(type, APInt::getZero(1)); })
+      .Default(Value());
+}
+
+Value FunctionLowering::lowerEffect(Operation *op) {
+  Value result;
+  auto operand = [&](unsigned index) { return get(op->getOperand(index)); };
+  auto byteCount = [&] { return getIndex(op->getOperand(2)); };
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](pop::LoadOp load) { result = lowerLoad(load); })
+      .Case([&](pop::StoreOp store) { lowerStore(store); })
+      .Case([&](kgen::CallOp call) { result = lowerCall(call); })
+      .Case([&](kgen::CallIndirectOp call) { result = lowerCallIndirect(call); })
+      .Case([&](pop::ExternalCallOp call) { result = lowerExternalCall(call); })
+      .Case([&](pop::IntrinsicOp call) { result = lowerIntrinsic(call); })
+      .Case(
+          [&](pop::MemcpyOp) { emit<LLVM::MemcpyOp>(operand(0), operand(1), byteCount(), false); })
+      .Case([&](pop::MemmoveOp) {
+        emit<LLVM::MemmoveOp>(operand(0), operand(1), byteCount(), false);
+      })
+      .Case(
+          [&](pop::MemsetOp) { emit<LLVM::MemsetOp>(operand(0), operand(1), byteCount(), false); })
+      .Case([&](pop::AllocOp allocation) { result = lowerAlloc(allocation); })
+      .Case([&](pop::FreeOp) { callLibc("free", op->getOperandTypes(), {}, operand(0)); })
+      .Case([&](pop::TrapOp) { emit<LLVM::Trap>(); })
+      .Default([&](Operation *) {
+        op->emitOpError("cannot be lowered to LLVM before it is elaborated");
+        hasFailed = true;
+        if (op->getNumResults() > 0)
+          result = emit<LLVM::UndefOp>(emitter.lower(op->getResult(0).getType()));
+      });
+  return result;
+}
+
+Value FunctionLowering::lowerLoad(pop::LoadOp op) {
+  if (op->hasOneUse())
+    if (auto store = dyn_cast<pop::StoreOp>(*op->user_begin()); store && copiedLoad(store) == op)
+      return {};
+  return emitter.load(op.getType(), get(op.getAddress()),
+                      accessAlignment(op.getAlignmentAttr(), op.getType()));
+}
+
+void FunctionLowering::lowerStore(pop::StoreOp op) {
+  Type type = op.getValue().getType();
+  if (pop::LoadOp load = copiedLoad(op))
+    emit<LLVM::MemmoveOp>(get(op.getAddress()), get(load.getAddress()),
+                          emitter.index(static_cast<int64_t>(sizeOf(type))), false);
+  else if (!op.getValue().getDefiningOp<kgen::UndefOp>())
+    emitter.store(type, get(op.getValue()), get(op.getAddress()),
+                  accessAlignment(op.getAlignmentAttr(), type));
+}
+
+Value FunctionLowering::lowerAlloc(pop::AllocOp op) {
+  Type size = kgen::SimdType::get(op.getContext(), 1, kgen::DType::UIndex);
+  Value bytes = getIndex(op.getBytes());
+  if (auto constant = op.getAlignment().getDefiningOp<pop::ConstantOp>();
+      constant && constant.getLanes().front().ule(mallocAlignment))
+    return callLibc("malloc", size, op.getType(), bytes);
+
+  // `aligned_alloc` wants a size that is a multiple of the alignment.
+  Value alignment = emit<LLVM::UMaxOp>(getIndex(op.getAlignment()), emitter.index(mallocAlignment));
+  Value padded = emit<LLVM::UAddSat>(bytes, emit<LLVM::SubOp>(alignment, emitter.index(1)));
+  Value rounded = emit<LLVM::AndOp>(padded, emit<LLVM::SubOp>(emitter.index(0), alignment));
+  return callLibc("aligned_alloc", {size, size}, op.getType(), {alignment, rounded});
+}
+
+//===-- Calls -------------------------------------------------------------===//
+
+Value FunctionLowering::callLibc(StringRef name, mlir::TypeRange types, mlir::TypeRange result,
+                                 ValueRange operands) {
+  return emitter.callC(emitter.getStringAttr(name),
+                       CSignature::of(emitter.architecture, types, result), operands);
+}
+
+Value FunctionLowering::lowerCall(kgen::CallOp op) {
+  const LoweredSymbol &callee = symbols.at(op.getCalleeAttr().getAttr());
+  if (callee.cSignature)
+    return emitter.callC(callee.name, *callee.cSignature, get(op.getArguments()));
+  return emit<LLVM::CallOp>(callee.function, get(op.getArguments())).getResult();
+}
+
+Value FunctionLowering::lowerCallIndirect(kgen::CallIndirectOp op) {
+  if (op.getCAbi()) {
+    CSignature signature =
+        CSignature::of(emitter.architecture, op.getArguments().getTypes(), op->getResultTypes(),
+                       op.getPassing(), op->getAttrOfType<mlir::ArrayAttr>("pointees"));
+    return emitter.callC(get(op.getCallee()), signature, get(op.getArguments()));
+  }
+  SmallVector<Value> operands = get(op->getOperands());
+  Type result = op.getResult() ? emitter.lower(op.getResult().getType())
+                               : LLVM::LLVMVoidType::get(op.getContext());
+  auto inputs = llvm::to_vector(ValueRange(operands).drop_front().getTypes());
+  return emit<LLVM::CallOp>(LLVM::LLVMFunctionType::get(result, inputs), operands).getResult();
+}
+
+Value FunctionLowering::lowerExternalCall(pop::ExternalCallOp op) {
+  std::optional<size_t> fixedCount;
+  if (auto count = dyn_cast_or_null<mlir::IntegerAttr>(op.getFixedArgumentsAttr());
+      count && count.getInt() >= 0)
+    fixedCount = count.getInt();
+  CSignature signature =
+      CSignature::of(emitter.architecture, op.getArguments().getTypes(), op->getResultTypes());
+  return emitter.callC(cast<StringAttr>(op.getName()), signature, get(op.getArguments()),
+                       fixedCount);
+}
+
+/// The library's scalars, vectors and pointers are structs around the value that LLVM expects.
+Type unwrap(Type type, SmallVectorImpl<int64_t> &path) {
+  for (kgen::StructType wrapper;
+       (wrapper = dyn_cast<kgen::StructType>(type)) && wrapper.getFields().size() == 1;) {
+    type = wrapper.getFields().front();
+    path.push_back(0);
+  }
+  return type;
+}
+
+Value FunctionLowering::lowerIntrinsic(pop::IntrinsicOp op) {
+  SmallVector<Value> operands;
+  for (Value argument : op.getArguments()) {
+    SmallVector<int64_t> path;
+    unwrap(argument.getType(), path);
+    operands.push_back(path.empty() ? get(argument)
+                                    : emit<LLVM::ExtractValueOp>(get(argument), path));
+  }
+  auto name = cast<StringAttr>(op.getName());
+  if (!op.getResult() || sizeOf(op.getResult().getType()) == 0) {
+    emit<LLVM::CallIntrinsicOp>(name, operands);
+    return op.getResult() ? emit<LLVM::UndefOp>(emitter.lower(op.getResult().getType())) : Value();
+  }
+
+  // An intrinsic with several results gives a flat struct, whose fields may each need wrapping.
+  SmallVector<int64_t> path;
+  Type type = unwrap(op.getResult().getType(), path);
+  Value wrapped = emit<LLVM::UndefOp>(emitter.lower(op.getResult().getType()));
+  auto several = dyn_cast<kgen::StructType>(type);
+  if (!several) {
+    Value result = emit<LLVM::CallIntrinsicOp>(emitter.lower(type), name, operands).getResult(0);
+    return path.empty() ? result : emit<LLVM::InsertValueOp>(wrapped, result, path);
+  }
+  SmallVector<SmallVector<int64_t>> paths;
+  SmallVector<Type> types;
+  for (auto [index, field] : llvm::enumerate(several.getFields())) {
+    paths.emplace_back(path).push_back(static_cast<int64_t>(index));
+    types.push_back(emitter.lower(unwrap(field, paths.back())));
+  }
+  Type flat = LLVM::LLVMStructType::getLiteral(op.getContext(), types);
+  Value results = emit<LLVM::CallIntrinsicOp>(flat, name, operands).getResult(0);
+  for (auto [index, fieldPath] : llvm::enumerate(paths))
+    wrapped = emit<LLVM::InsertValueOp>(
+        wrapped, emit<LLVM::ExtractValueOp>(results, ArrayRef<int64_t>(index)), fieldPath);
+  return wrapped;
+}
+
+} // namespace
+
+LogicalResult lowerFunctionBody(Emitter &emitter, const LoweredSymbols &symbols,
+                                const LoweredSymbol &symbol) {
+  return FunctionLowering(emitter, symbols, symbol).lower();
+}
+
+} // namespace fervor::codegen

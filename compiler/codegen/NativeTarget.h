@@ -1,0 +1,19 @@
+// Describes this machine, or another CPU of its architecture, as a `Target`.
+#pragma once
+
+#include "support/LLVM.h"
+#include "support/Target.h"
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class Target;
+} // namespace llvm
+
+namespace fervor::codegen {
+
+/// An empty `cpu`, or `native`, stands for the CPU that the compiler runs on.
+llvm::Expected<Target> nativeTarget(StringRef cpu);
+
+llvm::Expected<const llvm::Target *> findBackEnd(StringRef triple);
+
+} // namespace fervor::codegen

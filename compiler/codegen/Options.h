@@ -1,0 +1,16 @@
+// What the command line decides about generated code.
+#pragma once
+
+#include "support/Target.h"
+
+namespace fervor::codegen {
+
+struct Options {
+  Target target;
+  unsigned optimizationLevel = 3;
+  /// Whether a multiplication and an addition may be fused, which skips one rounding.
+  bool contractFloats = true;
+  bool verify = false;
+};
+
+} // namespace fervor::codegen

@@ -1,0 +1,49 @@
+// Reads the command line. docs/command.md describes it.
+#pragma once
+
+#include "compiler/codegen/Options.h"
+#include "compiler/elaborate/Elaborate.h"
+#include "support/Diagnostics.h"
+#include "llvm/Support/Error.h"
+
+namespace fervor::driver {
+
+enum class Command : uint8_t { Run, Build, Precompile, Help, Version };
+
+/// In the order of the stages that give them.
+enum class Product : uint8_t {
+  Lit,
+  Generators,
+  Elaborated,
+  LLVM,
+  Assembly,
+  Object,
+  SharedLibrary,
+  Executable,
+};
+
+struct Invocation {
+  Command command = Command::Run;
+  Product product = Product::Executable;
+  std::string input;
+  /// `-` is the standard output.
+  std::string output;
+  std::vector<std::string> programArguments;
+  std::vector<std::string> searchPaths;
+  std::vector<std::string> linkerArguments;
+  std::string targetCpu;
+  bool timing = false;
+  /// Unset, colour is used on a terminal.
+  std::optional<bool> color;
+  DiagnosticOptions diagnostics;
+  /// The `target` of these two is left for the driver to fill.
+  elaborate::Options elaboration;
+  codegen::Options codegen;
+};
+
+/// `arguments` does not include the name of the executable.
+llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments);
+
+void printHelp(llvm::raw_ostream &out);
+
+} // namespace fervor::driver

@@ -1,0 +1,188 @@
+#include "compiler/driver/Compilation.h"
+
+#include "compiler/codegen/BackEnd.h"
+#include "compiler/codegen/NativeTarget.h"
+#include "compiler/dialects/Dialects.h"
+#include "compiler/lower/Lower.h"
+#include "compiler/opt/Simplify.h"
+#include "compiler/ownership/Ownership.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "support/CrashContext.h"
+#include "support/Timing.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace fervor::driver {
+
+Compilation::Compilation(Invocation invocation, std::string libraryDirectory)
+    : invocation(std::move(invocation)), libraryDirectory(std::move(libraryDirectory)),
+      diagnostics(&context, llvm::errs(), this->invocation.diagnostics) {
+  context.printOpOnDiagnostic(this->invocation.codegen.verify);
+  loadDialects(context);
+}
+
+LogicalResult Compilation::report(llvm::Error error) {
+  if (!error)
+    return success();
+  return mlir::emitError(mlir::UnknownLoc::get(&context), llvm::toString(std::move(error)));
+}
+
+LogicalResult Compilation::verifyIfAsked(mlir::Operation *op) const {
+  if (!invocation.codegen.verify)
+    return success();
+  TimeScope time("verification");
+  return mlir::verify(op);
+}
+
+/// Writes a regular file by a rename, so that no reader sees half of it.
+static llvm::Error writeFile(StringRef path, StringRef content) {
+  namespace fs = llvm::sys::fs;
+  if (path != "-" && !fs::is_symlink_file(path) && (!fs::exists(path) || fs::is_regular_file(path)))
+    return llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
+      out << content;
+      return llvm::Error::success();
+    });
+  std::error_code error;
+  llvm::raw_fd_ostream out(path, error);
+  if (!error) {
+    out << content;
+    out.flush();
+    error = out.error();
+    out.clear_error();
+  }
+  return error ? llvm::createFileError(path, error) : llvm::Error::success();
+}
+
+LogicalResult Compilation::write(StringRef content) {
+  if (diagnostics.hadError())
+    return failure();
+  TimeScope time("output");
+  if (llvm::Error error = writeFile(invocation.output, content))
+    return report(llvm::createStringError("cannot write " + llvm::toString(std::move(error))));
+  return success();
+}
+
+LogicalResult Compilation::write(mlir::ModuleOp module) {
+  TimeScope time("output");
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  module.print(out, mlir::OpPrintingFlags().assumeVerified());
+  return write(text);
+}
+
+kgen::GeneratorOp Compilation::lowerFunction(lit::FnOp function, kgen::Params &params) {
+  CrashContext crashContext(function.getLoc());
+  if (failed(verifyIfAsked(function)))
+    return {};
+  if (TimeScope time("ownership"); failed(ownership::resolveOwnership(function, params)))
+    return {};
+  kgen::GeneratorOp generator;
+  if (TimeScope time("lowering to kgen"); !(generator = lower::lowerToGenerator(function, params)))
+    return {};
+  if (failed(verifyIfAsked(generator)))
+    return {};
+  TimeScope time("simplifying generators");
+  opt::simplifyGenerator(generator, params);
+  return succeeded(verifyIfAsked(generator)) ? generator : nullptr;
+}
+
+void Compilation::startFrontEnd() {
+  sema::ProgramOptions options;
+  options.searchPaths = invocation.searchPaths;
+  options.searchPaths.push_back(libraryDirectory);
+  options.keepLit = invocation.product == Product::Lit;
+  options.lower = [this](lit::FnOp function, kgen::Params &params) {
+    return lowerFunction(function, params);
+  };
+  program.emplace(&context, std::move(options));
+}
+
+LogicalResult Compilation::perform() {
+  llvm::Expected<Target> target = codegen::nativeTarget(invocation.targetCpu);
+  if (!target)
+    return report(target.takeError());
+  invocation.elaboration.target = invocation.codegen.target = *target;
+
+  if (invocation.command == Command::Precompile)
+    return precompile();
+  if (llvm::sys::path::extension(invocation.input) == ".mlir")
+    return compileElaboratedText();
+  return compileSource();
+}
+
+LogicalResult Compilation::precompile() {
+  TimeScope time("parsing and checking");
+  startFrontEnd();
+  std::string package;
+  llvm::raw_string_ostream out(package);
+  if (failed(program->precompile(invocation.input, llvm::sys::path::stem(invocation.output), out)))
+    return failure();
+  return write(package);
+}
+
+LogicalResult Compilation::compileSource() {
+  TimeScope checking("parsing and checking");
+  startFrontEnd();
+  if (failed(program->checkFile(invocation.input)) || diagnostics.hadError())
+    return failure();
+  if (invocation.product == Product::Lit)
+    return write(program->litModule());
+  if (invocation.product == Product::Generators)
+    return write(program->generatorModule());
+
+  auto exports = program->exports(/*withMain=*/invocation.product != Product::SharedLibrary);
+  if (failed(exports))
+    return failure();
+  auto roots = llvm::map_to_vector(*exports, [](const sema::ExportedFunction &exported) {
+    return elaborate::Root{exported.function, exported.linkName};
+  });
+  TimeScope elaborating("elaboration");
+  mlir::ModuleOp module =
+      elaborate::elaborate(roots, program->params(), invocation.elaboration).release();
+  if (!module || diagnostics.hadError() || failed(verifyIfAsked(module)))
+    return failure();
+  return compileElaborated(module);
+}
+
+LogicalResult Compilation::compileElaboratedText() {
+  if (invocation.product < Product::Elaborated)
+    return report(llvm::createStringError("'" + invocation.input + "' is already elaborated"));
+  TimeScope time("parsing and checking");
+  mlir::ModuleOp module =
+      mlir::parseSourceFile<mlir::ModuleOp>(invocation.input, &context).release();
+  return module ? compileElaborated(module) : failure();
+}
+
+LogicalResult Compilation::compileElaborated(mlir::ModuleOp module) {
+  TimeScope time("simplifying functions");
+  opt::simplifyModule(module, invocation.codegen.optimizationLevel);
+  if (failed(verifyIfAsked(module)))
+    return failure();
+  if (invocation.product == Product::Elaborated)
+    return write(module);
+
+  using codegen::CodeKind;
+  CodeKind kind = invocation.product == Product::LLVM       ? CodeKind::LLVM
+                  : invocation.product == Product::Assembly ? CodeKind::Assembly
+                                                            : CodeKind::Object;
+  llvm::SmallString<0> code;
+  if (failed(codegen::generateCode(module, invocation.codegen, kind, code)))
+    return failure();
+  return invocation.product <= Product::Object ? write(code.str()) : linkOrLoad(code);
+}
+
+LogicalResult Compilation::linkOrLoad(StringRef object) {
+  TimeScope time("linking");
+  codegen::LinkOptions options{
+      .triple = invocation.codegen.target.triple,
+      .builtinsPath = libraryDirectory + "/libbuiltins.a",
+      .isSharedLibrary = invocation.product == Product::SharedLibrary,
+      .linkerArguments = invocation.linkerArguments,
+  };
+  if (invocation.command == Command::Build)
+    return report(codegen::link(object, invocation.output, options));
+  return report(codegen::loadProgram(object, options).moveInto(main));
+}
+
+} // namespace fervor::driver
