@@ -66,6 +66,7 @@ struct Expr {
   ArrayRef<const Expr *> children;
   const Function *function = nullptr;
   bool backticked = false;
+  uint32_t height = 1; ///< of the tree below, held under `maxTreeDepth`
 
   const Expr *operator[](size_t index) const { return children[index]; }
   bool isName(StringRef name) const { return kind == ExprKind::Name && text == name; }

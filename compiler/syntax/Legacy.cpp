@@ -1,0 +1,355 @@
+// Every spelling from before Mojo 1.2 that the parser accepts, and its rewriting.
+#include "compiler/syntax/Legacy.h"
+
+#include "compiler/syntax/Parser.h"
+#include "support/Diagnostics.h"
+
+namespace fervor::syntax {
+namespace {
+
+/// The name of a decorator, with or without operands.
+StringRef decoratorName(const Expr &decorator) {
+  const Expr &callee = decorator.kind == ExprKind::Call ? *decorator[0] : decorator;
+  return callee.kind == ExprKind::Name ? callee.text : StringRef();
+}
+
+bool isInitializer(StringRef name) {
+  return name == "__init__" || name == "__copyinit__" || name == "__moveinit__";
+}
+
+} // namespace
+
+void LegacyReporter::report(Location location, StringRef older, StringRef current) {
+  report(location, older, "'" + older + "' is an older spelling; write '" + current + "'",
+         older.size(), current);
+}
+
+void LegacyReporter::report(Location location, StringRef kind, const Twine &message,
+                            unsigned length, StringRef replacement) {
+  if (!reported.insert(kind).second)
+    return;
+  mlir::InFlightDiagnostic warning = mlir::emitWarning(location, message);
+  if (length != 0 || !replacement.empty())
+    attachFixIt(warning, location, length, replacement);
+}
+
+void Parser::reportLegacy(const Token &token, StringRef current) {
+  if (!panicking)
+    legacy.report(source.locate(token.position), token.text, current);
+}
+
+void Parser::reportLegacy(Position position, StringRef kind, const Twine &message, StringRef older,
+                          StringRef current) {
+  if (!panicking)
+    legacy.report(source.locate(position), kind, message, older.size(), current);
+}
+
+/// The text from `position` to the end of the last token on its line.
+StringRef Parser::restOfLine(Position position) const {
+  auto first = llvm::partition_point(tokens, [&](const Token &token) {
+    return std::tie(token.position.line, token.position.column) <
+           std::tie(position.line, position.column);
+  });
+  auto next =
+      std::find_if(first + 1, tokens.end(), [&](const Token &token) { return token.indent != 0; });
+  return source.text.slice(first->begin, std::prev(next)->end);
+}
+
+void Parser::replaceToken(Tok kind, StringRef text) {
+  Token &token = tokens[cursor];
+  reportLegacy(token, text);
+  token.kind = kind;
+  token.text = text;
+}
+
+void Parser::upgradeKeyword() {
+  if (!at(Tok::Name) || peek(1).kind != Tok::Name)
+    return;
+  if (peek().isWord("fn"))
+    replaceToken(Tok::Def, "def");
+  else if (peek().isWord("alias"))
+    replaceToken(Tok::Comptime, "comptime");
+  else if (peek().isWord("let"))
+    replaceToken(Tok::Var, "var");
+}
+
+void Parser::upgradeDecoratedKeyword(Exprs &decorators, bool &comptime) {
+  if (decorators.size() != 1 || !decorators.front()->isName("parameter") ||
+      (!at(Tok::If) && !at(Tok::For)))
+    return;
+  const Token &sign = tokens[cursor - 2], &keyword = peek();
+  reportLegacy(sign.position, ("@parameter " + keyword.text).str(),
+               "'@parameter " + keyword.text + "' is an older spelling; write 'comptime " +
+                   keyword.text + "'",
+               source.text.slice(sign.begin, keyword.begin), "comptime ");
+  decorators.clear();
+  comptime = true;
+}
+
+/// Elsewhere `fn(x)` is a call, so what follows the arguments must show that it is a type.
+bool Parser::atLegacyFunctionType(bool typeExpected) const {
+  if (!peek().isWord("fn"))
+    return false;
+  size_t index = cursor + 1;
+  if (tokens[index].kind == Tok::LeftBracket)
+    index = skipBrackets(index);
+  if (tokens[index].kind != Tok::LeftParen)
+    return false;
+  const Token &next = tokens[skipBrackets(index)];
+  return typeExpected || next.kind == Tok::Arrow ||
+         llvm::any_of(
+             std::initializer_list<StringRef>{"raises", "thin", "capturing", "escaping", "unified"},
+             [&](StringRef effect) { return next.isWord(effect); });
+}
+
+void Parser::upgradeFunctionType(Function &function, size_t keywordIndex) {
+  if (panicking)
+    return;
+  const Token &keyword = tokens[keywordIndex];
+  size_t end = keywordIndex + 1;
+  if (tokens[end].kind == Tok::LeftBracket)
+    end = skipBrackets(end);
+  end = skipBrackets(end);
+  bool unified = false;
+  for (size_t index = end; index < cursor && tokens[index].kind == Tok::Name; ++index)
+    unified |= tokens[index].isWord("unified");
+  bool becomesThin = !function.thin && !function.capturing && !unified;
+  function.thin |= becomesThin;
+  StringRef older = source.text.slice(keyword.begin, tokens[end - 1].end);
+  reportLegacy(keyword.position, "fn(...)",
+               Twine("'fn(...)' is an older spelling; write 'def(...)") +
+                   (becomesThin ? " thin'" : "'"),
+               older, ("def" + older.drop_front(2) + (becomesThin ? " thin" : "")).str());
+}
+
+bool Parser::acceptLegacyEffect() {
+  if (!acceptWord("unified") && !acceptWord("register_passable"))
+    return false;
+  const Token &effect = previous();
+  reportLegacy(effect.position, effect.text,
+               "the '" + effect.text + "' effect is an older spelling; remove it", effect.text, "");
+  return true;
+}
+
+void Parser::upgradeConvention(StringRef functionName, bool inCaptureList) {
+  const Token &next = peek(1);
+  bool precedesInput = next.kind == Tok::Name || next.kind == Tok::Star ||
+                       next.kind == Tok::StarStar || next.kind == Tok::Def;
+  if (!precedesInput && !(inCaptureList && peek().isWord("read")))
+    return;
+  bool initializesSelf = isInitializer(functionName) && next.isWord("self");
+  if (peek().isWord("read") || peek().isWord("borrowed")) {
+    replaceToken(Tok::Name, "imm");
+  } else if (initializesSelf && (peek().isWord("inout") || peek().isWord("mut"))) {
+    reportLegacy(peek().position, "inout self",
+                 "'" + peek().text +
+                     " self' in an initializer is an older spelling; write 'out self'",
+                 peek().text, "out");
+    tokens[cursor].text = "out";
+  } else if (peek().isWord("inout")) {
+    replaceToken(Tok::Name, "mut");
+  } else if (peek().isWord("owned")) {
+    if (functionName == "__del__" || functionName == "__moveinit__")
+      replaceToken(Tok::Name, "deinit");
+    else
+      replaceToken(Tok::Var, "var");
+  }
+}
+
+void Parser::upgradeKeywordVariadic(Input &input, Position start) {
+  if (input.variadic != Variadic::Keyword || input.convention != Convention::Imm)
+    return;
+  reportLegacy(start, "**kwargs", "a '**' argument without 'var' is an older spelling", "", "var ");
+  input.convention = Convention::Var;
+}
+
+void Parser::upgradeInlineConstraint(SmallVectorImpl<Constraint> &constraints) {
+  if (!peek().isWord("where"))
+    return;
+  reportLegacy(peek().position, "inline where",
+               "'where' inside a parameter list is an older spelling; move the clause to the end "
+               "of the declaration",
+               "", "");
+  parseConstraints(constraints);
+}
+
+StringRef Parser::upgradeName(const Token &token) {
+  static constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> renamed[] = {
+      {"__type_of", "type_of"}, {"__origin_of", "origin_of"}, {"__del__", "__deinit__"}};
+  bool decorates = cursor >= 2 && tokens[cursor - 2].kind == Tok::At;
+  if (decorates && token.isWord("doc_private")) {
+    reportLegacy(token, "doc_hidden");
+    return "doc_hidden";
+  }
+  for (auto [older, current] : renamed) {
+    if (token.isWord(older)) {
+      reportLegacy(token, current);
+      return current;
+    }
+  }
+  return token.text;
+}
+
+/// Returns null unless `call` is `constrained[condition, message...]()`.
+Stmt *Parser::upgradeConstrained(const Expr *call, size_t firstToken) {
+  if (call->kind != ExprKind::Call || call->children.size() != 1 || panicking)
+    return nullptr;
+  const Expr &callee = *(*call)[0];
+  if (callee.kind != ExprKind::Subscript || !callee[0]->isName("constrained") ||
+      callee.children.size() < 2 || !tokens[firstToken].isWord("constrained"))
+    return nullptr;
+  Exprs operands;
+  for (const Expr *operand : callee.children.drop_front())
+    operands.push_back(operand->kind == ExprKind::Keyword ? (*operand)[0] : operand);
+  const Expr *condition = operands.front();
+  const Expr *message = operands.size() == 2 ? operands.back() : nullptr;
+  if (operands.size() > 2) {
+    operands.front() = make(ExprKind::Name, call->position, {}, "String");
+    message = make(ExprKind::Call, call->position, operands);
+  }
+  StringRef inside = source.text.slice(tokens[firstToken + 1].end, tokens[cursor - 3].begin);
+  reportLegacy(call->position, "constrained",
+               "'constrained[...]()' is an older spelling; write 'comptime assert'",
+               source.text.slice(tokens[firstToken].begin, previous().end),
+               ("comptime assert " + inside.trim().rtrim(',')).str());
+  Stmt *assertion = make(StmtKind::Assert, call->position, {condition, message});
+  assertion->comptime = true;
+  return assertion;
+}
+
+void Parser::upgradeDeclaringWalrus(const Expr *binding) {
+  reportLegacy(binding->position,
+               "var :=", "declaring with ':=' is an older spelling; declare the variable first",
+               "var ", "");
+}
+
+Stmt *Parser::upgradeRelativeImport(const Token &keyword) {
+  Stmt *statement = make(StmtKind::FromImport, peek().position);
+  StringRef dots = parseLeadingDots();
+  Position position = peek().position;
+  StringRef path = parseDottedName();
+  StringRef name = path.substr(path.rfind('.') + 1);
+  statement->name = source.save(StringRef((dots + path.drop_back(name.size()).rtrim('.')).str()));
+  std::string current = ("from " + statement->name + " import " + name).str();
+  reportLegacy(keyword.position, "import .",
+               "a relative 'import' is an older spelling; write '" + current + "'",
+               source.text.slice(keyword.begin, previous().end), current);
+  ImportedName imported{position, name, parseImportAlias()};
+  statement->imports = source.save(ArrayRef<ImportedName>(imported));
+  return statement;
+}
+
+void Parser::upgradeFunction(Stmt &declaration, Function &function) {
+  Exprs decorators(declaration.decorators);
+  for (const Expr *&decorator : decorators) {
+    if (decorator->isName("parameter")) {
+      reportLegacy(decorator->position, "@parameter",
+                   "'@parameter' on a function is an older spelling; write '@__parameter', or use "
+                   "a capture list",
+                   "parameter", "__parameter");
+      decorator = make(ExprKind::Name, decorator->position, {}, "__parameter");
+    } else if (decorator->kind == ExprKind::Call && decoratorName(*decorator) == "export") {
+      const Expr &last = *decorator->children.back();
+      if (last.kind != ExprKind::Keyword || last.text != "ABI")
+        continue;
+      reportLegacy(last.position, "@export(ABI=)",
+                   "'ABI=' is an older spelling; write abi(\"C\") after the arguments", "", "");
+      function.hasAbi = true;
+      function.cAbi = last[0]->text == "C";
+      ArrayRef<const Expr *> rest = decorator->children.drop_back();
+      decorator = rest.size() == 1 ? rest.front() : make(ExprKind::Call, decorator->position, rest);
+    }
+  }
+  declaration.decorators = source.save(decorators);
+  if (scope != Scope::Module && scope != Scope::Function)
+    upgradeLifecycleMethod(declaration, function);
+}
+
+void Parser::upgradeLifecycleMethod(Stmt &declaration, Function &function) {
+  SmallVector<Input> arguments(function.arguments);
+  StringRef name = declaration.name;
+  if (name == "__del__" && !arguments.empty()) {
+    legacy.report(source.locate(declaration.position), name, "__deinit__");
+    declaration.name = "__deinit__";
+    arguments.front().convention = Convention::Deinit;
+    function.arguments = source.save(arguments);
+    return;
+  }
+  if (arguments.size() != 2)
+    return;
+  Input &other = arguments.back();
+  bool copies = name == "__copyinit__";
+  StringRef keyword = copies ? "copy" : "move";
+  if (copies || name == "__moveinit__") {
+    std::string current =
+        ("__init__(out self, *, " + Twine(copies ? "" : "deinit ") + keyword + ": Self)").str();
+    StringRef line = restOfLine(declaration.position);
+    reportLegacy(declaration.position, name,
+                 "'" + name + "' is an older spelling; write '" + current + "'",
+                 line.take_front(line.rfind(')') + 1), current);
+  } else if (name == "__init__" && other.name == "take" && other.binding == Binding::Keyword &&
+             other.convention == Convention::Deinit) {
+    reportLegacy(other.position,
+                 "take=", "'take' in a move initializer is an older spelling; write 'move'", "take",
+                 "move");
+  } else {
+    return;
+  }
+
+  bool isRequirement = function.body.size() == 1 &&
+                       function.body[0]->kind == StmtKind::Expression &&
+                       function.body[0]->exprs[0]->kind == ExprKind::Ellipsis;
+  if (other.name != keyword && !isRequirement) {
+    const Expr *older = make(ExprKind::Name, other.position, {}, other.name);
+    const Expr *value = make(ExprKind::Name, other.position, {}, keyword);
+    const Expr *binding = make(ExprKind::Binding, other.position, {older}, "ref");
+    SmallVector<const Stmt *> body{
+        make(StmtKind::Assign, other.position, {nullptr, value, binding})};
+    llvm::append_range(body, function.body);
+    function.body = source.save(body);
+  }
+  declaration.name = "__init__";
+  arguments.front().binding = Binding::PositionalOrKeyword;
+  other.name = keyword;
+  other.binding = Binding::Keyword;
+  if (!copies)
+    other.convention = Convention::Deinit;
+  function.arguments = source.save(arguments);
+}
+
+void Parser::upgradeStruct(Stmt &declaration) {
+  if (panicking)
+    return;
+  Exprs decorators;
+  SmallVector<Conformance> conformances(declaration.conformances);
+  for (const Expr *decorator : declaration.decorators) {
+    Position position = decorator->position;
+    auto replace = [&](StringRef trait, bool negated, StringRef replacement) {
+      StringRef name = decoratorName(*decorator);
+      reportLegacy({position.line, position.column - 1}, ("@" + name).str(),
+                   "'@" + name + "' is an older spelling; " +
+                       (replacement.empty() ? "" : ("write '" + replacement + "' and ").str()) +
+                       "list '" + (negated ? "not " : "") + trait + "' after the struct's name",
+                   ("@" + restOfLine(position)).str(), replacement);
+      if (llvm::none_of(conformances, [&](auto &listed) { return listed.trait->isName(trait); }))
+        conformances.push_back({make(ExprKind::Name, position, {}, trait), negated});
+    };
+    if (decorator->isName("value")) {
+      replace("ImplicitlyCopyable", false, "@fieldwise_init");
+      decorators.push_back(make(ExprKind::Call, position,
+                                {make(ExprKind::Name, position, {}, "fieldwise_init"),
+                                 make(ExprKind::String, position, {}, "unless_written")}));
+    } else if (decoratorName(*decorator) == "register_passable") {
+      bool trivial = decorator->children.size() == 2 && (*decorator)[1]->text == "trivial";
+      replace(trivial ? "TrivialRegisterPassable" : "RegisterPassable", false, "");
+    } else if (decorator->isName("explicit_destroy")) {
+      replace("Deinitable", true, "");
+    } else {
+      decorators.push_back(decorator);
+    }
+  }
+  declaration.decorators = source.save(decorators);
+  declaration.conformances = source.save(conformances);
+}
+
+} // namespace fervor::syntax
