@@ -14,6 +14,10 @@ namespace fervor::kgen {
 /// The values of `std`'s `InlineLevel`.
 enum class InlineLevel : uint8_t { Automatic, Always, NoDebug, Never };
 
+namespace detail {
+struct StructTypeStorage;
+} // namespace detail
+
 } // namespace fervor::kgen
 
 #include "compiler/dialects/kgen/KGENDialect.h.inc"

@@ -44,6 +44,7 @@ def StructType : KGEN_Type<"Struct", "struct"> {
   let summary = "Fields in order, with C's padding; an `alignment` other than 0 is a minimum";
   let parameters = (ins ArrayRefParameter<"::mlir::Type">:$fields, "uint64_t":$alignment);
   let hasCustomAssemblyFormat = 1;
+  let genStorageClass = 0;
 }
 def ArrayType : KGEN_Type<"Array", "array"> {
   let parameters = (ins "uint64_t":$length, "::mlir::Type":$element);
@@ -53,6 +54,7 @@ def UnionType : KGEN_Type<"Union", "union"> {
   let summary = "Bytes that can hold any one of several types";
   let parameters = (ins "uint64_t":$size, "uint64_t":$alignment);
   let assemblyFormat = "`<` $size `,` $alignment `>`";
+  let genVerifyDecl = 1;
 }
 
 class KGEN_Op<string mnemonic, list<Trait> traits = []> : Op<KGEN_Dialect, mnemonic, traits>;
@@ -77,7 +79,7 @@ def ParamConstantOp : KGEN_Op<"param.constant", [Pure]> {
   let summary = "Materialises a compile-time value; heap memory in it is allocated afresh each time";
   let arguments = (ins ParamAttr:$value);
   let results = (outs AnyType:$result);
-  let assemblyFormat = "$value attr-dict `:` type($result)";
+  let assemblyFormat = "$value attr-dict `->` type($result)";
 }
 def ParamStoreOp : KGEN_Op<"param.store"> {
   let summary = "Initialises memory with a compile-time value of any type";
@@ -131,8 +133,8 @@ class TransferOp<string mnemonic> : KGEN_Op<mnemonic> {
 def CopyOp : TransferOp<"copy"> { let summary = "Copy-initialises one pointee from another"; }
 def MoveOp : TransferOp<"move"> { let summary = "Move-initialises one pointee from another"; }
 def DestroyOp : KGEN_Op<"destroy"> {
-  let summary = "Runs the pointee's destructor";
-  let arguments = (ins AnyType:$address);
+  let summary = "Runs the pointee's destructor or, if `fieldwise`, only those of its fields";
+  let arguments = (ins AnyType:$address, UnitAttr:$fieldwise);
   let assemblyFormat = "$address attr-dict `:` type($address)";
 }
 def RebindOp : KGEN_Op<"rebind", [Pure]> {
@@ -153,7 +155,7 @@ def GlobalConstantOp : KGEN_Op<"global_constant", [Pure]> {
   let summary = "The address of read-only data that holds a compile-time value";
   let arguments = (ins ParamAttr:$value);
   let results = (outs AnyType:$result);
-  let assemblyFormat = "$value attr-dict `:` type($result)";
+  let assemblyFormat = "$value attr-dict `->` type($result)";
 }
 def GlobalVariableOp : KGEN_Op<"global_variable", [Pure]> {
   let summary = "The address of zeroed storage for the pointee, one per name in the program";

@@ -86,7 +86,10 @@ class PlaceOp<string mnemonic, string text> : LIT_Op<mnemonic> {
   let arguments = (ins AnyType:$address);
   let assemblyFormat = "$address attr-dict `:` type($address)";
 }
-def DestroyOp : PlaceOp<"destroy", "Consumes a place by running its destructor">;
+def DestroyOp : PlaceOp<"destroy",
+    "Consumes a place by running its destructor or, if `fieldwise`, only those of its fields"> {
+  let arguments = (ins AnyType:$address, UnitAttr:$fieldwise);
+}
 def UseOp : PlaceOp<"use", "Does nothing but use its operand, a reference or any other value">;
 def MarkInitializedOp : PlaceOp<"ownership.mark_initialized", "Initialises without writing">;
 def MarkDestroyedOp : PlaceOp<"ownership.mark_destroyed", "Consumes without destroying">;
