@@ -1,10 +1,12 @@
 // Runs any pass of the compiler on textual IR.
 #include "compiler/codegen/Passes.h"
 #include "compiler/dialects/Dialects.h"
+#include "compiler/opt/Passes.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
 int main(int argc, char **argv) {
   fervor::codegen::registerCodegenPasses();
+  fervor::opt::registerOptPasses();
   mlir::DialectRegistry registry;
   fervor::registerDialects(registry);
   return mlir::asMainReturnCode(

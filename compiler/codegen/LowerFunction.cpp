@@ -55,6 +55,11 @@ private:
     Block *header = nullptr;
   };
 
+  struct Edge {
+    Block *block = nullptr;
+    SmallVector<Value> values;
+  };
+
   template <typename Op, typename... Arguments>
   Op emit(Arguments &&...arguments) {
     return emitter.emit<Op>(std::forward<Arguments>(arguments)...);
@@ -81,6 +86,7 @@ private:
   void lowerIf(hlcf::IfOp op);
   void lowerFor(hlcf::ForOp op);
   void lowerExit(Operation *op);
+  Edge edgeOf(Operation *exit);
 
   Value lowerPlain(Operation *op);
   Value lowerAggregateOrAddress(Operation *op);
@@ -185,19 +191,22 @@ bool FunctionLowering::isRaiseFlag(Value condition) const {
 }
 
 void FunctionLowering::lowerIf(hlcf::IfOp op) {
-  // A region that only yields needs no block of its own.
-  auto destination = [&](mlir::Region &region) {
-    auto yield = dyn_cast<hlcf::YieldOp>(region.front().front());
-    return yield && yield.getValues().empty() ? blockAfter(op) : makeBlock();
-  };
-  std::array blocks{destination(op.getThenRegion()), destination(op.getElseRegion())};
-  auto branch = emit<LLVM::CondBrOp>(get(op.getCondition()), blocks[0], blocks[1]);
+  // A region that only jumps needs no block of its own.
+  std::array<Edge, 2> edges;
+  std::array<bool, 2> needsBlock{};
+  for (auto [region, edge, isOwn] : llvm::zip(op->getRegions(), edges, needsBlock)) {
+    Operation *first = &region.front().front();
+    isOwn = !isa<hlcf::YieldOp, hlcf::BreakOp, hlcf::ContinueOp>(first);
+    edge = isOwn ? Edge{makeBlock()} : edgeOf(first);
+  }
+  auto branch = emit<LLVM::CondBrOp>(get(op.getCondition()), edges[0].block, edges[0].values,
+                                     edges[1].block, edges[1].values);
   if (isRaiseFlag(op.getCondition()))
     branch.setBranchWeights(ArrayRef<int32_t>{1, 2000});
-  for (auto [region, block] : llvm::zip(op->getRegions(), blocks)) {
-    if (block == targets.lookup(op).after)
+  for (auto [region, edge, isOwn] : llvm::zip(op->getRegions(), edges, needsBlock)) {
+    if (!isOwn)
       continue;
-    enter(block);
+    enter(edge.block);
     lowerBlock(region.front());
   }
 }
@@ -234,17 +243,30 @@ void FunctionLowering::lowerExit(Operation *op) {
     emitter.returnToC(*symbol.cSignature, operands.empty() ? Value() : operands.front());
   } else if (isa<hlcf::ReturnOp>(op)) {
     emit<LLVM::ReturnOp>(operands);
-  } else if (Operation *target = hlcf::exitTarget(op); isa<hlcf::ContinueOp>(op)) {
-    emit<LLVM::BrOp>(operands, targets[target].header);
-  } else if (auto counted = dyn_cast<hlcf::ForOp>(target)) {
-    Block *header = targets[target].header;
-    Value counter = header->getArgument(0);
-    Value step = emitter.constant(counter.getType(), counted.getStepAttr().getValue());
-    operands.insert(operands.begin(), emit<LLVM::AddOp>(counter, step));
-    emit<LLVM::BrOp>(operands, header);
   } else {
-    emit<LLVM::BrOp>(operands, blockAfter(target));
+    Edge edge = edgeOf(op);
+    emit<LLVM::BrOp>(edge.values, edge.block);
   }
+}
+
+FunctionLowering::Edge FunctionLowering::edgeOf(Operation *exit) {
+  Operation *target = hlcf::exitTarget(exit);
+  SmallVector<Value> operands = get(exit->getOperands());
+  if (auto counted = dyn_cast<hlcf::ForOp>(target)) {
+    // The counter has not reached its bound, so a single step cannot overflow.
+    const APInt step = counted.getStepAttr().getValue();
+    bool cannotOverflow =
+        step.abs().isOne() &&
+        kgen::isSigned(cast<kgen::SimdType>(counted.getStart().getType()).getDtype());
+    Value counter = targets[target].header->getArgument(0);
+    operands.insert(operands.begin(),
+                    emit<LLVM::AddOp>(counter, emitter.constant(counter.getType(), step),
+                                      cannotOverflow ? LLVM::IntegerOverflowFlags::nsw
+                                                     : LLVM::IntegerOverflowFlags::none));
+  } else if (!isa<hlcf::ContinueOp>(exit)) {
+    return {blockAfter(target), operands};
+  }
+  return {targets[target].header, operands};
 }
 
 //===-- Values and memory -------------------------------------------------===//
