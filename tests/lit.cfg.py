@@ -20,3 +20,4 @@ config.available_features.add(platform.machine())
 # The libraries are built without assertions, so tests run the verifiers.
 config.substitutions.append(("%fervor", "fervor --verify-ir"))
 config.substitutions.append(("%python", sys.executable))
+config.substitutions.append(("%cc", config.c_compiler))

@@ -76,6 +76,7 @@ private:
   Value divide();
   Value castFloat();
   Value floatToInteger();
+  Value integerToFloat();
   Value castInteger();
   Value moveLanes();
   Value laneIndex();
@@ -248,6 +249,7 @@ Value SimdLowering::castFloat() {
 Value SimdLowering::floatToInteger() {
   bool toSigned = kgen::isSigned(resultShape.dtype);
   unsigned bits = bitWidth(resultShape.dtype);
+  bool goesThroughInt32 = shape.dtype == DType::Float16 && bits > 64;
   if (width == 16) {
     shape.dtype = DType::Float32;
     type = emitter.lower(shape);
@@ -262,16 +264,38 @@ Value SimdLowering::floatToInteger() {
   auto give = [&](const APInt &value) { return emitter.constant(resultType, value); };
   Value zero = give(APInt::getZero(bits));
   Value isTooLarge = compare(FCmpPredicate::oge, a, real(limit));
+  Value converted;
+  if (goesThroughInt32)
+    converted = emit<LLVM::SExtOp>(
+        resultType, emit<LLVM::FPToSIOp>(emitter.lower(SimdShape{DType::Int32, shape.length}), a));
+  else
+    converted =
+        toSigned ? emit<LLVM::FPToSIOp>(resultType, a) : emit<LLVM::FPToUIOp>(resultType, a);
   if (!toSigned) {
-    Value converted = emit<LLVM::FPToUIOp>(resultType, a);
     converted = select(isTooLarge, give(APInt::getMaxValue(bits)), converted);
     return select(compare(FCmpPredicate::ule, a, realZero()), zero, converted);
   }
-  Value converted = emit<LLVM::FPToSIOp>(resultType, a);
   converted = select(isTooLarge, give(APInt::getSignedMaxValue(bits)), converted);
   converted = select(compare(FCmpPredicate::ole, a, real(-limit)),
                      give(APInt::getSignedMinValue(bits)), converted);
   return select(compare(FCmpPredicate::uno, a, a), zero, converted);
+}
+
+Value SimdLowering::integerToFloat() {
+  // LLVM mishandles a wide integer past the range of the float, so it is clamped to one that is
+  // just large enough to give infinity.
+  unsigned rangeBits = APFloat::semanticsMaxExponent(kgen::floatSemantics(resultShape.dtype)) + 1;
+  if (width > 64 && rangeBits < width) {
+    APInt limit = APInt::getOneBitSet(width, rangeBits);
+    Value highest = emitter.constant(type, limit);
+    a = isSigned
+            ? emit<LLVM::SMaxOp>(emit<LLVM::SMinOp>(a, highest), emitter.constant(type, -limit))
+            : emit<LLVM::UMinOp>(a, highest);
+    // compiler-rt converts only narrow integers to and from `f16`.
+    if (resultShape.dtype == DType::Float16)
+      a = emit<LLVM::TruncOp>(emitter.lower(SimdShape{DType::Int32, shape.length}), a);
+  }
+  return isSigned ? emit<LLVM::SIToFPOp>(resultType, a) : emit<LLVM::UIToFPOp>(resultType, a);
 }
 
 Value SimdLowering::castInteger() {
@@ -280,7 +304,7 @@ Value SimdLowering::castInteger() {
   if (resultShape.dtype == DType::Bool)
     return compare(ICmpPredicate::ne, a, integer(0));
   if (kgen::isFloat(resultShape.dtype))
-    return isSigned ? emit<LLVM::SIToFPOp>(resultType, a) : emit<LLVM::UIToFPOp>(resultType, a);
+    return integerToFloat();
   if (bitWidth(resultShape.dtype) < width)
     return emit<LLVM::TruncOp>(resultType, a);
   return isSigned ? emit<LLVM::SExtOp>(resultType, a) : emit<LLVM::ZExtOp>(resultType, a);

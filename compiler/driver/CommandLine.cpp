@@ -127,7 +127,7 @@ std::string suggestion(StringRef word, Range &&candidates) {
   StringRef best = *llvm::min_element(candidates, [&](StringRef left, StringRef right) {
     return distance(left) < distance(right);
   });
-  if (distance(best) > std::min<size_t>(2, word.size() / 3))
+  if (distance(best) > std::min<size_t>(2, word.size() / 2))
     return "";
   return ("; did you mean '" + best + "'?").str();
 }

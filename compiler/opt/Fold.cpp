@@ -174,33 +174,26 @@ bool Folder::isWithoutEffect(Operation *op) const {
     return isEmpty(store.getValue().getType()) || store.getValue().getDefiningOp<kgen::UndefOp>();
   if (isa<pop::MemcpyOp, pop::MemmoveOp, pop::MemsetOp>(op))
     return constantInteger(op->getOperand(2)) == 0;
-  if (auto assertion = dyn_cast<kgen::ParamAssertOp>(op))
-    return assertion.getCondition() == params->boolean(true);
-  return isa<kgen::DestroyOp>(op) && registerPointee(op->getOperand(0), *params);
+  auto assertion = dyn_cast<kgen::ParamAssertOp>(op);
+  return assertion && assertion.getCondition() == params->boolean(true);
 }
 
-/// Spells the initialisation of a register value as a store, which promotion understands.
-bool Folder::expandRegisterTransfer(Operation *op) {
-  if (!isa<kgen::CopyOp, kgen::MoveOp, kgen::ParamStoreOp>(op))
-    return false;
-  Value destination = op->getOperands().back();
-  Param pointee = registerPointee(destination, *params);
+/// Spells the initialisation of a register value as a plain store, which promotion understands.
+bool Folder::expandParamStore(Operation *op) {
+  auto store = dyn_cast<kgen::ParamStoreOp>(op);
+  Param pointee = store ? registerPointee(store.getAddress(), *params) : Param();
   if (!pointee)
     return false;
   builder.setInsertionPoint(op);
-  Value value;
-  if (auto store = dyn_cast<kgen::ParamStoreOp>(op))
-    value = kgen::ParamConstantOp::create(builder, op->getLoc(), asType(pointee), store.getValue());
-  else
-    value = pop::LoadOp::create(builder, op->getLoc(), asType(pointee), op->getOperand(0),
-                                /*alignment=*/nullptr);
-  pop::StoreOp::create(builder, op->getLoc(), value, destination, /*alignment=*/nullptr);
+  Value value =
+      kgen::ParamConstantOp::create(builder, op->getLoc(), asType(pointee), store.getValue());
+  pop::StoreOp::create(builder, op->getLoc(), value, store.getAddress(), /*alignment=*/nullptr);
   return true;
 }
 
 bool Folder::fold(Operation *op) {
   if (op->getNumResults() == 0) {
-    if (!isWithoutEffect(op) && !expandRegisterTransfer(op))
+    if (!isWithoutEffect(op) && !expandParamStore(op))
       return false;
   } else {
     Value simpler = simplerValue(op);

@@ -25,7 +25,7 @@ private:
   Value simplifySimd(Operation *op);
   Value simplifyExtract(kgen::StructExtractOp op);
   bool isWithoutEffect(Operation *op) const;
-  bool expandRegisterTransfer(Operation *op);
+  bool expandParamStore(Operation *op);
 
   Block &body;
   kgen::Params *params;

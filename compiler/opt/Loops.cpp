@@ -34,16 +34,29 @@ bool matchGuard(hlcf::LoopOp loop, CountedLoop &match) {
       isa<hlcf::YieldOp>(match.exit->back()))
     return false;
 
-  // The loop goes on while `low < high`.
   Operation *test = match.guard.getCondition().getDefiningOp();
-  if (!test || !(staysIfTrue ? isa<pop::LtOp>(test) : isa<pop::LeOp>(test)))
+  if (!test || !(staysIfTrue ? isa<pop::LtOp, pop::NeOp>(test) : isa<pop::LeOp, pop::EqOp>(test)))
     return false;
-  Value low = test->getOperand(staysIfTrue ? 0 : 1), high = test->getOperand(staysIfTrue ? 1 : 0);
-  match.ascends = isDefinedOutside(high, loop);
-  match.counter = dyn_cast<mlir::BlockArgument>(match.ascends ? low : high);
-  match.stop = match.ascends ? high : low;
-  return match.counter && match.counter.getOwner() == &body && isDefinedOutside(match.stop, loop) &&
-         kgen::isInteger(cast<kgen::SimdType>(low.getType()).getDtype());
+  Value left = test->getOperand(0), right = test->getOperand(1);
+  bool counterIsLeft = isDefinedOutside(right, loop);
+  match.counter = dyn_cast<mlir::BlockArgument>(counterIsLeft ? left : right);
+  match.stop = counterIsLeft ? right : left;
+  if (!match.counter || match.counter.getOwner() != &body || !isDefinedOutside(match.stop, loop) ||
+      !kgen::isInteger(cast<kgen::SimdType>(left.getType()).getDtype()))
+    return false;
+  if (isa<pop::LtOp, pop::LeOp>(test)) {
+    match.ascends = counterIsLeft == staysIfTrue;
+    return true;
+  }
+
+  // `!=` acts as `<` or `>` only if the counter starts on a known side and cannot skip the bound.
+  std::optional<int64_t> start = constantInteger(loop.getInitial()[match.counter.getArgNumber()]);
+  std::optional<int64_t> stop = constantInteger(match.stop);
+  if (!start || !stop || *start < 0 || *stop < 0)
+    return false;
+  match.ascends = *start < *stop;
+  match.step = match.ascends ? 1 : -1;
+  return true;
 }
 
 bool matchStep(hlcf::LoopOp loop, CountedLoop &match) {
@@ -64,7 +77,7 @@ bool matchStep(hlcf::LoopOp loop, CountedLoop &match) {
       return false;
     match.step = step;
   }
-  return match.step != 0;
+  return !match.backEdges.empty();
 }
 
 /// The exit moves to after the `hlcf.for`, which gives only the carried values.
