@@ -1,0 +1,1 @@
+"""The standard library. Every module sees the names in `std.prelude`."""

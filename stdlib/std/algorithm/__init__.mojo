@@ -1,0 +1,4 @@
+"""Vectorised loops and sorting."""
+
+from .functional import vectorize
+from .sort import sort

@@ -1,0 +1,142 @@
+"""Sorting in place."""
+
+from std.bit import bit_width
+from std.memory._elements import _allocate, _move_elements
+from std.memory.pointer import _Address
+
+comptime _INSERTION_LIMIT = 16
+
+
+def sort[T: Comparable & Movable, //, *, stable: Bool = False](span: Span[mut=True, T, _]):
+    """Sorts in ascending order; if `stable`, equal elements keep their order."""
+
+    def less(a: T, b: T) -> Bool:
+        return a < b
+
+    sort[stable=stable](span, less)
+
+
+def sort[
+    T: Movable, Less: def(T, T) -> Bool, //, *, stable: Bool = False
+](span: Span[mut=True, T, _], less: Less):
+    """Sorts so that no element is `less` than the one before it."""
+    var data = span._data._untracked()
+    comptime if stable:
+        var scratch = _allocate[T](len(span) // 2)
+        _merge_sort(data, len(span), scratch, less)
+        scratch.unsafe_free()
+    else:
+        _quicksort(data, len(span), 2 * bit_width(len(span)), less)
+
+
+def sort[
+    T: Movable, //, cmp_fn: def(T, T) capturing -> Bool, *, stable: Bool = False
+](span: Span[mut=True, T, _]):
+    """Sorts by a legacy closure."""
+
+    def less(a: T, b: T) -> Bool:
+        return cmp_fn(a, b)
+
+    sort[stable=stable](span, less)
+
+
+def _insertion_sort[T: Movable, Less: def(T, T) -> Bool, //](data: _Address[T], count: Int, less: Less):
+    for i in range(1, count):
+        var element = data.unsafe_offset(i)._take()
+        var gap = i
+        while gap > 0 and less(element, data[unsafe_offset = gap - 1]):
+            data.unsafe_offset(gap)._move_from(data.unsafe_offset(gap - 1))
+            gap -= 1
+        data.unsafe_offset(gap)._put(element^)
+
+
+@always_inline
+def _order_pair[
+    T: Movable, Less: def(T, T) -> Bool, //
+](first: _Address[T], second: _Address[T], less: Less):
+    if less(second[], first[]):
+        first._swap(second)
+
+
+def _partition[
+    T: Movable, Less: def(T, T) -> Bool, //
+](data: _Address[T], count: Int, less: Less) -> Int:
+    """Splits around the median of three, and returns where that ends up."""
+    var middle = data.unsafe_offset(count // 2)
+    _order_pair(middle, data, less)
+    _order_pair(data, data.unsafe_offset(count - 1), less)
+    _order_pair(middle, data, less)
+    # Both scans stop at equal elements, so that a run of them splits evenly.
+    var low = 1
+    var high = count - 1
+    while True:
+        while low <= high and less(data[unsafe_offset=low], data[]):
+            low += 1
+        while low <= high and less(data[], data[unsafe_offset=high]):
+            high -= 1
+        if low >= high:
+            break
+        data.unsafe_offset(low)._swap(data.unsafe_offset(high))
+        low += 1
+        high -= 1
+    if high > 0:
+        data._swap(data.unsafe_offset(high))
+    return high
+
+
+def _quicksort[
+    T: Movable, Less: def(T, T) -> Bool, //
+](var data: _Address[T], var count: Int, var depth_left: Int, less: Less):
+    while count > _INSERTION_LIMIT:
+        if depth_left == 0:
+            _heapsort(data, count, less)
+            return
+        depth_left -= 1
+        var pivot = _partition(data, count, less)
+        _quicksort(data, pivot, depth_left, less)
+        data = data.unsafe_offset(pivot + 1)
+        count -= pivot + 1
+    _insertion_sort(data, count, less)
+
+
+def _sift_down[
+    T: Movable, Less: def(T, T) -> Bool, //
+](heap: _Address[T], var parent: Int, count: Int, less: Less):
+    while 2 * parent + 1 < count:
+        var child = 2 * parent + 1
+        if child + 1 < count and less(heap[unsafe_offset=child], heap[unsafe_offset = child + 1]):
+            child += 1
+        if not less(heap[unsafe_offset=parent], heap[unsafe_offset=child]):
+            return
+        heap.unsafe_offset(parent)._swap(heap.unsafe_offset(child))
+        parent = child
+
+
+def _heapsort[T: Movable, Less: def(T, T) -> Bool, //](data: _Address[T], count: Int, less: Less):
+    for parent in range(count // 2 - 1, -1, -1):
+        _sift_down(data, parent, count, less)
+    for end in range(count - 1, 0, -1):
+        data._swap(data.unsafe_offset(end))
+        _sift_down(data, 0, end, less)
+
+
+def _merge_sort[
+    T: Movable, Less: def(T, T) -> Bool, //
+](data: _Address[T], count: Int, scratch: _Address[T], less: Less):
+    if count <= _INSERTION_LIMIT:
+        _insertion_sort(data, count, less)
+        return
+    var half = count // 2
+    _merge_sort(data, half, scratch, less)
+    _merge_sort(data.unsafe_offset(half), count - half, scratch, less)
+    _move_elements(scratch, data, half)
+    var left = 0
+    var right = half
+    while left < half:
+        var target = data.unsafe_offset(left + right - half)
+        if right < count and less(data[unsafe_offset=right], scratch[unsafe_offset=left]):
+            target._move_from(data.unsafe_offset(right))
+            right += 1
+        else:
+            target._move_from(scratch.unsafe_offset(left))
+            left += 1

@@ -1,0 +1,79 @@
+"""Run-time checks, and the cold paths that end the program when one fails."""
+
+from std.collections.string.string_span import _text_of_c_string
+from std.format._numbers import _NumberText
+from std.io._streams import _flush_all, _write_error
+from ._raw import _RawBytes
+
+comptime _defined_as[key: StringLiteral, text: StringLiteral] = (
+    StringLiteral[__mlir_op.`kgen.define`(key.value)] == StringLiteral[text.value]
+)
+"""Whether `-D key=text` was given. Comparing types spares starting the interpreter."""
+
+comptime _CHECKS_ENABLED = not _defined_as["ASSERT", "none"]
+comptime _ALL_ASSERTIONS_ENABLED = _defined_as["ASSERT", "all"]
+
+
+@always_inline
+def _user_location() -> _RawBytes:
+    """Returns where the inlined function that calls this was itself called."""
+    return __mlir_op.`kgen.source_location`[depth=2, _type=_RawBytes]()
+
+
+@always_inline
+def _check_index(index: Int, length: Int):
+    """Aborts unless `0 <= index < length`, naming the line that called the inlined caller."""
+    comptime if _CHECKS_ENABLED:
+        if index.cast[DType.uint]() >= length.cast[DType.uint]():
+            _refuse_index(index, length, _user_location_of_check())
+
+
+@always_inline
+def _check(condition: Bool, message: StaticString):
+    """Aborts unless `condition` holds, naming the line that called the inlined caller."""
+    comptime if _CHECKS_ENABLED:
+        if not condition:
+            _abort_at(_user_location_of_check(), message)
+
+
+@always_inline
+def _user_location_of_check() -> _RawBytes:
+    return __mlir_op.`kgen.source_location`[depth=3, _type=_RawBytes]()
+
+
+@inline(.never)
+def _refuse_index(index: Int, length: Int, location: _RawBytes) -> Never:
+    var message = _NumberText()
+    message.append("index ")
+    message.append_integer(index)
+    message.append(" is out of bounds for length ")
+    message.append_integer(length)
+    _abort_at(location, message.view())
+
+
+@inline(.never)
+def _refuse_lane_count(given: Int, length: Int) -> Never:
+    _abort("", String("a vector of ", length, " lanes cannot be made from ", given, " values"))
+
+
+@inline(.never)
+def _abort_at(location: _RawBytes, message: StringSpan) -> Never:
+    # The interpreter shows a call stack of its own.
+    if __is_run_in_comptime_interpreter:
+        _abort("", message)
+    _abort(_text_of_c_string(location), message)
+
+
+@inline(.never)
+def _abort(location: StringSpan, message: StringSpan) -> Never:
+    """Writes the message to standard error, after any pending output, and ends the program."""
+    if not __is_run_in_comptime_interpreter:
+        _flush_all()
+        _write_error("ABORT: ")
+        if location:
+            _write_error(location)
+            _write_error(": ")
+        _write_error(message)
+        _write_error("\n")
+    while True:
+        __mlir_op.`pop.trap`(message._data, message._length._mlir_value)

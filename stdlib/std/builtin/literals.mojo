@@ -1,0 +1,49 @@
+"""The types of literals, which exist only at compile time.
+
+The compiler folds their arithmetic, and turns them into `Int`, `Float64` and `String`.
+"""
+
+from std.ffi.cstring import CStringSpan
+from ._raw import _RawString
+
+
+struct IntLiteral[value: __mlir_type.`!kgen.int_literal`](TrivialRegisterPassable):
+    """An integer of any size."""
+
+    @always_inline("builtin")
+    def __init__(out self):
+        pass
+
+
+struct FloatLiteral[value: __mlir_type.`!kgen.float_literal`](TrivialRegisterPassable):
+    """An exact fraction, an infinity, a NaN or negative zero."""
+
+    @always_inline("builtin")
+    def __init__(out self):
+        pass
+
+
+struct StringLiteral[value: _RawString](TrivialRegisterPassable):
+    """Text in the program's static data, where a zero byte follows it."""
+
+    @always_inline("builtin")
+    def __init__(out self):
+        pass
+
+    @always_inline
+    def unsafe_ptr(self) -> Pointer[Byte, ImmStaticOrigin]:
+        """Returns the address of the first byte."""
+        return StaticString(self).unsafe_ptr()
+
+    @always_inline
+    def as_bytes(self) -> Span[Byte, ImmStaticOrigin]:
+        """Returns the bytes, without the zero."""
+        return StaticString(self).as_bytes()
+
+    @always_inline
+    def as_c_string_span(self) -> CStringSpan[ImmStaticOrigin]:
+        """Returns the text as C reads it."""
+        return CStringSpan[ImmStaticOrigin](unsafe_from_ptr=self.unsafe_ptr())
+
+
+comptime _static_string[text: _RawString] = StaticString(StringLiteral[text]())

@@ -1,0 +1,78 @@
+"""Tuples."""
+
+from std.hash import Hasher
+from std.memory.pointer import _address_of
+
+
+struct Tuple[*Ts: AnyType](
+    Comparable where Ts.all_conforms_to[Comparable](),
+    Copyable where Ts.all_conforms_to[Copyable](),
+    Defaultable where Ts.all_conforms_to[Defaultable](),
+    Equatable where Ts.all_conforms_to[Equatable](),
+    Hashable where Ts.all_conforms_to[Hashable](),
+    ImplicitlyCopyable where Ts.all_conforms_to[ImplicitlyCopyable](),
+    RegisterPassable where Ts.all_conforms_to[RegisterPassable](),
+    Sized,
+    Writable where Ts.all_conforms_to[Writable](),
+):
+    """A fixed number of values, each of its own type. A subscript is a compile-time index."""
+
+    var _mlir_value: __mlir_type[`!kgen.tuple<`, Self.Ts, `>`]
+
+    @always_inline
+    def __init__(out self) where Self.Ts.all_conforms_to[Defaultable]():
+        __mlir_op.`lit.ownership.mark_initialized`(__get_mvalue_as_litref(self))
+        comptime for i in range(Self.Ts.length):
+            _address_of[Self.Ts[i]](self[i])._put(Self.Ts[i]())
+
+    @always_inline
+    def __init__(out self, var *elements: *Self.Ts):
+        __mlir_op.`lit.ownership.mark_initialized`(__get_mvalue_as_litref(self))
+        comptime for i in range(Self.Ts.length):
+            _address_of[Self.Ts[i]](self[i])._move_from(elements._address[i]())
+        elements^._forget()
+
+    @always_inline("builtin")
+    def __len__(self) -> Int:
+        return Self.Ts.length
+
+    def __contains__[T: Equatable, //](self, value: T) -> Bool:
+        comptime for i in range(Self.Ts.length):
+            comptime if Self.Ts[i] == T:
+                if rebind[T](self[i]) == value:
+                    return True
+        return False
+
+    def __eq__(self, other: Self) -> Bool where Self.Ts.all_conforms_to[Equatable]():
+        comptime for i in range(Self.Ts.length):
+            if self[i] != other[i]:
+                return False
+        return True
+
+    def __lt__(self, rhs: Self) -> Bool where Self.Ts.all_conforms_to[Comparable]():
+        comptime for i in range(Self.Ts.length):
+            if self[i] != rhs[i]:
+                return self[i] < rhs[i]
+        return False
+
+    def __hash__(self, mut hasher: Some[Hasher]) where Self.Ts.all_conforms_to[Hashable]():
+        comptime for i in range(Self.Ts.length):
+            self[i].__hash__(hasher)
+
+    def write_to(self, mut writer: Some[Writer]) where Self.Ts.all_conforms_to[Writable]():
+        writer.write_string("(")
+        comptime for i in range(Self.Ts.length):
+            comptime if i > 0:
+                writer.write_string(", ")
+            self[i].write_to(writer)
+        comptime if Self.Ts.length == 1:
+            writer.write_string(",")
+        writer.write_string(")")
+
+    def write_repr_to(self, mut writer: Some[Writer]) where Self.Ts.all_conforms_to[Writable]():
+        writer.write_string("Tuple(")
+        comptime for i in range(Self.Ts.length):
+            comptime if i > 0:
+                writer.write_string(", ")
+            self[i].write_repr_to(writer)
+        writer.write_string(")")

@@ -1,0 +1,23 @@
+"""Calling C."""
+
+from std.sys.info import CompilationTarget
+from .calls import external_call
+from .cstring import CStringSlice, CStringSpan
+from .types import (
+    c_char,
+    c_double,
+    c_float,
+    c_int,
+    c_long,
+    c_long_long,
+    c_pid_t,
+    c_short,
+    c_size_t,
+    c_ssize_t,
+    c_uchar,
+    c_uint,
+    c_ulong,
+    c_ulong_long,
+    c_ushort,
+)
+from .unsafe_union import UnsafeUnion

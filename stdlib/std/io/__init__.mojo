@@ -1,0 +1,4 @@
+"""Input and output."""
+
+from std.format.writer import Writable, Writer
+from .console import FileDescriptor, RawFileDescriptor, input, print

@@ -1,0 +1,31 @@
+"""Output through C's streams, so that it keeps its order with what C code prints."""
+
+from std.builtin._raw import _RawBytes
+from std.ffi.calls import _c_variable, external_call
+
+
+@inline(.never)
+def _write_output(text: StringSpan):
+    var stream = _c_variable["stdout", _RawBytes]()[]
+    _ = external_call["fwrite", Int](text._data, 1, text._length, stream)
+
+
+@inline(.never)
+def _write_descriptor(descriptor: Int, text: StringSpan):
+    _flush_all()
+    var rest = text
+    while rest:
+        var written = external_call["write", Int](Int32(descriptor), rest._data, rest._length)
+        if written <= 0:
+            return
+        _ = rest._take_front(written)
+
+
+@always_inline
+def _write_error(text: StringSpan):
+    _write_descriptor(2, text)
+
+
+@always_inline
+def _flush_all():
+    _ = external_call["fflush", Int32](0)

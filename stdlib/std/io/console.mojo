@@ -1,0 +1,87 @@
+"""The standard streams."""
+
+from std.ffi.calls import external_call
+from ._streams import _flush_all, _write_descriptor, _write_output
+
+
+struct RawFileDescriptor(TrivialRegisterPassable, Writer):
+    """An open file of the process, which this does not own. Standard output is buffered."""
+
+    var value: Int
+
+    @always_inline("builtin")
+    def __init__(out self, value: Int = 1):
+        self.value = value
+
+    @always_inline
+    def write_string(mut self, string: StringSpan):
+        if self.value == 1:
+            _write_output(string)
+        else:
+            _write_descriptor(self.value, string)
+
+
+comptime FileDescriptor = RawFileDescriptor
+
+comptime stdin = RawFileDescriptor(0)
+comptime stdout = RawFileDescriptor(1)
+comptime stderr = RawFileDescriptor(2)
+
+
+@fieldwise_init
+struct _StandardOutput(TrivialRegisterPassable, Writer):
+    @always_inline
+    def write_string(mut self, string: StringSpan):
+        _write_output(string)
+
+
+@always_inline
+def _print_to[
+    *Ts: Writable
+](mut writer: Some[Writer], *values: *Ts, sep: StringSpan, end: StringSpan, flush: Bool):
+    comptime for i in range(Ts.length):
+        comptime if i > 0:
+            writer.write_string(sep)
+        values[i].write_to(writer)
+    writer.write_string(end)
+    if flush:
+        _flush_all()
+
+
+def print[
+    *Ts: Writable, sep_origin: ImmOrigin = ImmStaticOrigin, end_origin: ImmOrigin = ImmStaticOrigin
+](
+    *values: *Ts,
+    sep: StringSpan[sep_origin] = " ",
+    end: StringSpan[end_origin] = "\n",
+    flush: Bool = False,
+):
+    """Writes values to standard output, with `sep` between them and `end` after them."""
+    var writer = _StandardOutput()
+    _print_to(writer, *values, sep=sep, end=end, flush=flush)
+
+
+def print[
+    *Ts: Writable, sep_origin: ImmOrigin = ImmStaticOrigin, end_origin: ImmOrigin = ImmStaticOrigin
+](
+    *values: *Ts,
+    sep: StringSpan[sep_origin] = " ",
+    end: StringSpan[end_origin] = "\n",
+    flush: Bool = False,
+    var file: RawFileDescriptor,
+):
+    """Writes values to an open file."""
+    _print_to(file, *values, sep=sep, end=end, flush=flush)
+
+
+def input(prompt: String = "") raises -> String:
+    """Prints `prompt`, and returns a line of standard input without its line feed."""
+    print(prompt, end="", flush=True)
+    var line = List[Byte]()
+    while True:
+        var byte = external_call["getchar", Int32]()
+        if byte < 0 and not line:
+            raise Error("EOF: standard input has ended")
+        if byte < 0 or byte == 0x0A:
+            return String(from_utf8=Span(line))
+        line.append(Byte(byte))

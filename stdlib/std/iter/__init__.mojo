@@ -1,0 +1,4 @@
+"""Iteration."""
+
+from .adapters import all, any, enumerate, map, reversed, zip
+from .protocol import Iterable, IterableOwned, Iterator, Reversible, StopIteration, iter, next

@@ -1,0 +1,223 @@
+"""Order, rounding, roots and integer arithmetic."""
+
+from std.builtin._checks import _check
+from std.utils.numerics import isfinite, isnan
+from .traits import Ceilable, DivModable, Floorable, Truncable
+
+
+@always_inline("builtin")
+def min(a: Int, b: Int, /) -> Int:
+    """Returns the lesser value."""
+    return a._min(b)
+
+
+@always_inline("builtin")
+def min[
+    dtype: DType, length: SIMDLength, //
+](a: SIMD[dtype, length], b: SIMD[dtype, length], /) -> SIMD[dtype, length]:
+    """Returns the lesser of each pair of lanes; a number wins over a NaN."""
+    return a._min(b)
+
+
+def min[T: Comparable & Copyable, //](first: T, /, *others: T) -> T:
+    """Returns the first of the least values."""
+    var least = Pointer(to=first)._untracked()
+    for other in others:
+        if other < least[]:
+            least = Pointer(to=other)._untracked()
+    return least[].copy()
+
+
+@always_inline("builtin")
+def max(a: Int, b: Int, /) -> Int:
+    """Returns the greater value."""
+    return a._max(b)
+
+
+@always_inline("builtin")
+def max[
+    dtype: DType, length: SIMDLength, //
+](a: SIMD[dtype, length], b: SIMD[dtype, length], /) -> SIMD[dtype, length]:
+    """Returns the greater of each pair of lanes; a number wins over a NaN."""
+    return a._max(b)
+
+
+def max[T: Comparable & Copyable, //](first: T, /, *others: T) -> T:
+    """Returns the first of the greatest values."""
+    var greatest = Pointer(to=first)._untracked()
+    for other in others:
+        if greatest[] < other:
+            greatest = Pointer(to=other)._untracked()
+    return greatest[].copy()
+
+
+@always_inline
+def clamp(value: SIMD, lower_bound: type_of(value), upper_bound: type_of(value)) -> type_of(value):
+    """Limits each lane to a range."""
+    return value.clamp(lower_bound, upper_bound)
+
+
+@always_inline
+def abs[T: Absable, //](value: T) -> T:
+    """Returns the magnitude."""
+    return value.__abs__()
+
+
+@always_inline
+def ceil[T: Ceilable, //](value: T) -> T:
+    """Rounds up."""
+    return value.__ceil__()
+
+
+@always_inline
+def floor[T: Floorable, //](value: T) -> T:
+    """Rounds down."""
+    return value.__floor__()
+
+
+@always_inline
+def trunc[T: Truncable, //](value: T) -> T:
+    """Rounds towards zero."""
+    return value.__trunc__()
+
+
+@always_inline
+def round[T: Roundable, //](value: T) -> T:
+    """Rounds to the nearest whole number; a tie goes to the even one."""
+    return value.__round__()
+
+
+@always_inline
+def round[T: Roundable, //](value: T, ndigits: Int) -> T:
+    """Rounds to `ndigits` decimal places."""
+    return value.__round__(ndigits)
+
+
+@always_inline
+def pow[T: Powable, //](base: T, exp: T) -> T:
+    """Returns `base ** exp`."""
+    return base.__pow__(exp)
+
+
+@always_inline
+def pow(base: SIMD, exp: Int) -> type_of(base):
+    return base.__pow__(type_of(base)(exp.cast[base.dtype]()))
+
+
+@always_inline
+def divmod[T: DivModable, //](numerator: T, denominator: T) -> Tuple[T, T]:
+    """Returns the floored quotient and the remainder."""
+    return numerator.__divmod__(denominator)
+
+
+@always_inline
+def fma(a: SIMD, b: type_of(a), c: type_of(a)) -> type_of(a):
+    """Returns `a * b + c`, rounded once."""
+    return a.fma(b, c)
+
+
+@always_inline
+def copysign(magnitude: SIMD, sign: type_of(magnitude)) -> type_of(magnitude):
+    """Returns the first value with the sign of the second."""
+    comptime if magnitude.dtype.is_floating_point():
+        return {mlir_value = __mlir_op.`pop.copysign`(magnitude._mlir_value, sign._mlir_value)}
+    else:
+        return sign.lt(0).select(-abs(magnitude), abs(magnitude))
+
+
+@always_inline
+def sqrt(x: SIMD) -> type_of(x):
+    """Returns the square root; that of an integer is rounded down."""
+    comptime if x.dtype.is_floating_point():
+        return {mlir_value = __mlir_op.`pop.sqrt`(x._mlir_value)}
+    else:
+        var result = x
+        for i in range(x.length):
+            result._set_lane(i, _integer_sqrt(x._lane(i)))
+        return result
+
+
+def _integer_sqrt[dtype: DType, //](value: Scalar[dtype]) -> Scalar[dtype]:
+    """Finds one bit of the root a round; a negative value gives zero."""
+    if value <= 0:
+        return 0
+    var bit = Scalar[dtype](1)
+    while bit <= value >> 2:
+        bit <<= 2
+    var rest = value
+    var root = Scalar[dtype](0)
+    while bit != 0:
+        if rest - root >= bit and rest >= root:
+            rest -= root + bit
+            root = (root >> 1) + bit
+        else:
+            root >>= 1
+        bit >>= 2
+    return root
+
+
+@always_inline
+def rsqrt(x: SIMD) -> type_of(x):
+    """Returns `1 / sqrt(x)`."""
+    comptime assert x.dtype.is_floating_point(), "'rsqrt' needs a floating-point type"
+    return 1 / sqrt(x)
+
+
+def isclose(
+    a: SIMD, b: type_of(a), *, atol: Float64 = 1e-8, rtol: Float64 = 1e-5, equal_nan: Bool = False
+) -> SIMD[DType.bool, a.length]:
+    """Returns where the difference is within `atol`, or within `rtol` of the larger magnitude."""
+    var x = a.cast[DType.float64]()
+    var y = b.cast[DType.float64]()
+    var tolerance = (abs(x)._max(abs(y)) * rtol)._max(atol)
+    var close = a.eq(b) | (isfinite(x) & isfinite(y) & abs(x - y).le(tolerance))
+    return close | (isnan(x) & isnan(y)) if equal_nan else close
+
+
+@always_inline
+def ceildiv(numerator: SIMD, denominator: type_of(numerator)) -> type_of(numerator):
+    """Divides, and rounds up."""
+    return numerator // denominator + (numerator % denominator).ne(0).cast[numerator.dtype]()
+
+
+@always_inline
+def align_down(value: SIMD, alignment: type_of(value)) -> type_of(value):
+    """Rounds down to a multiple of `alignment`."""
+    return value - value % alignment
+
+
+@always_inline
+def align_up(value: SIMD, alignment: type_of(value)) -> type_of(value):
+    """Rounds up to a multiple of `alignment`."""
+    return ceildiv(value, alignment) * alignment
+
+
+def gcd(m: Int, n: Int, /) -> Int:
+    """Returns the greatest common divisor, which is not negative."""
+    var a = UInt(abs(m))
+    var b = UInt(abs(n))
+    while b != 0:
+        a, b = b, a % b
+    return Int(a)
+
+
+def lcm(m: Int, n: Int, /) -> Int:
+    """Returns the least common multiple, which is not negative."""
+    return abs(m // gcd(m, n) * n) if m != 0 and n != 0 else 0
+
+
+def factorial(n: Int) -> Int:
+    """Returns the product of the integers from 1 to `n`."""
+    _check(0 <= n <= 20, "'factorial' takes 0 to 20, whose results fit an Int")
+    var product = 1
+    for factor in range(2, n + 1):
+        product *= factor
+    return product
+
+
+def iota[dtype: DType, length: SIMDLength](offset: Scalar[dtype] = 0) -> SIMD[dtype, length]:
+    """Returns the vector `offset, offset + 1, ...`."""
+    var result = SIMD[dtype, length]()
+    comptime for i in range(length):
+        result._set_lane(i, i.cast[dtype]())
+    return result + offset

@@ -1,0 +1,29 @@
+"""Pointers, views, and the allocation and copying of memory."""
+
+from std.builtin.deprecated import ImmutSpan, ImmutUnsafePointer, MutUnsafePointer, UnsafePointer
+from .address_space import AddressSpace
+from .alloc import Allocation, Layout, ThinAllocation, alloc, dealloc, stack_allocation, unsafe_alloc
+from .bits import bitcast, pack_bits
+from .blocks import (
+    memcmp,
+    memcpy,
+    memset,
+    memset_zero,
+    unsafe_memcmp,
+    unsafe_memcpy,
+    unsafe_memmove,
+    unsafe_memset,
+    unsafe_memset_zero,
+)
+from .owned_pointer import OwnedPointer
+from .pointer import (
+    ImmOpaquePointer,
+    ImmPointer,
+    MutOpaquePointer,
+    MutPointer,
+    OpaquePointer,
+    OptionalPointer,
+    Pointer,
+)
+from .span import ImmSpan, MutSpan, Span
+from .values import deinit, forget_deinit, swap

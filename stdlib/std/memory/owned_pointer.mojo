@@ -1,0 +1,32 @@
+"""A single value on the heap."""
+
+from ._elements import _allocate
+from .pointer import _Address
+
+
+struct OwnedPointer[T: AnyType](Deinitable where conforms_to(T, Deinitable), RegisterPassable):
+    """The only owner of a value on the heap."""
+
+    var _data: _Address[Self.T]
+
+    def __init__(out self, var value: Self.T) where conforms_to(Self.T, Movable):
+        self._data = _allocate[Self.T](1)
+        self._data._put(value^)
+
+    def __deinit__(deinit self) where conforms_to(Self.T, Deinitable):
+        self._data._destroy()
+        self._data.unsafe_free()
+
+    @always_inline
+    def __getitem__(ref self) -> ref[origin_of(self)._get_owned_interior["value"]] Self.T:
+        return self._data.unsafe_origin_cast[origin_of(self)._get_owned_interior["value"]]()[]
+
+    @always_inline
+    def unsafe_ptr(ref self) -> Pointer[Self.T, origin_of(self)]:
+        """Returns the address of the value."""
+        return self._data.unsafe_origin_cast[origin_of(self)]()
+
+    def take(deinit self, out result: Self.T) where conforms_to(Self.T, Movable):
+        """Moves the value off the heap."""
+        result = self._data._take()
+        self._data.unsafe_free()

@@ -1,0 +1,259 @@
+"""Views of consecutive elements."""
+
+from std.builtin._checks import _check, _check_index
+from std.hash import Hasher
+from std.iter.protocol import Reversible
+
+
+struct Span[mut: Bool, //, T: AnyType, origin: Origin[mut=mut]](
+    Boolable,
+    Defaultable,
+    Equatable where conforms_to(T, Equatable),
+    Hashable where conforms_to(T, Hashable),
+    Iterable where conforms_to(T, Copyable),
+    Reversible where conforms_to(T, Copyable),
+    Sized,
+    TrivialRegisterPassable,
+    Writable where conforms_to(T, Writable),
+):
+    """Consecutive elements that something else owns."""
+
+    comptime IteratorType[span_mut: Bool, //, span_origin: Origin[mut=span_mut]] = _SpanIterator[
+        Self.T, Self.origin
+    ]
+    comptime ReversedType[span_mut: Bool, //, span_origin: Origin[mut=span_mut]] = _SpanIterator[
+        Self.T, Self.origin, forward=False
+    ]
+
+    var _data: Pointer[Self.T, Self.origin]
+    var _length: Int
+
+    @always_inline
+    def __init__(out self):
+        self._data = Pointer[Self.T, Self.origin].unsafe_dangling()
+        self._length = 0
+
+    @always_inline
+    def __init__(out self, *, ptr: Pointer[Self.T, Self.origin], length: Int):
+        self._data = ptr
+        self._length = length
+
+    @always_inline
+    def __init__(out self, *, unsafe_ptr: Pointer[Self.T, Self.origin], length: Int):
+        self._data = unsafe_ptr
+        self._length = length
+
+    @always_inline
+    @implicit
+    def __init__(out self, ref[Self.origin] list: List[Self.T]):
+        self._data = list._data.unsafe_origin_cast[Self.origin]()
+        self._length = list._length
+
+    @always_inline
+    @implicit
+    def __init__[length: Int, //](out self, ref[Self.origin] array: Array[Self.T, length]):
+        self._data = array.unsafe_ptr().unsafe_origin_cast[Self.origin]()
+        self._length = length
+
+    @always_inline
+    def __len__(self) -> Int:
+        return self._length
+
+    @always_inline
+    def __bool__(self) -> Bool:
+        return self._length > 0
+
+    @always_inline
+    def __getitem__(self, index: Int) -> ref[Self.origin] Self.T:
+        _check_index(index, self._length)
+        return self._data[unsafe_offset=index]
+
+    @always_inline
+    def __getitem__[I: Indexer, //](self, index: I) -> ref[Self.origin] Self.T:
+        var position = index.__index__()
+        _check_index(position, self._length)
+        return self._data[unsafe_offset=position]
+
+    @always_inline
+    def __getitem__(self, slice: ContiguousSlice) -> Self:
+        var start, end = slice.indices(self._length)
+        return self.unsafe_subspan(offset=start, length=end - start)
+
+    @always_inline
+    def unsafe_get[I: Indexer, //](self, index: I) -> ref[Self.origin] Self.T:
+        """Returns an element, with no bounds check."""
+        return self._data[unsafe_offset=index]
+
+    @always_inline
+    def unsafe_subspan(self, *, offset: Int, length: Int) -> Self:
+        """Returns a part, with no bounds check."""
+        return Self(ptr=self._data.unsafe_offset(offset), length=length)
+
+    @always_inline
+    def unsafe_ptr(self) -> Pointer[Self.T, Self.origin]:
+        """Returns the address of the first element."""
+        return self._data
+
+    @always_inline
+    def as_imm(self) -> Span[Self.T, ImmOrigin(Self.origin)]:
+        """Returns the same elements without write access."""
+        return Span[Self.T, ImmOrigin(Self.origin)](ptr=self._data.as_imm(), length=self._length)
+
+    @deprecated("'get_immutable' is now 'as_imm'")
+    @always_inline
+    def get_immutable(self) -> Span[Self.T, ImmOrigin(Self.origin)]:
+        return self.as_imm()
+
+    @always_inline
+    def __iter__(ref self) -> _SpanIterator[Self.T, Self.origin]:
+        return _SpanIterator[Self.T, Self.origin](self._data, 0, self._length)
+
+    @always_inline
+    def __reversed__(ref self) -> _SpanIterator[Self.T, Self.origin, forward=False]:
+        return _SpanIterator[Self.T, Self.origin, forward=False](self._data, 0, self._length)
+
+    def fill(self, value: Self.T) where Self.mut and conforms_to(Self.T, Copyable & Deinitable):
+        """Sets every element to a copy of `value`."""
+        var kept = value.copy()
+        for i in range(self._length):
+            self._data.unsafe_offset(i)._destroy()
+            self._data.unsafe_offset(i)._put_copy(kept)
+
+    @always_inline
+    def copy_from(self, other: Span[Self.T, _]) where Self.mut and conforms_to(Self.T, 
+        Copyable & Deinitable
+    ):
+        """Sets each element to a copy of that of `other`, which must be as long."""
+        _check(self._length == other._length, "'copy_from' needs spans of the same length")
+        for i in range(self._length):
+            var element = other.unsafe_get(i).copy()
+            self._data.unsafe_offset(i)._destroy()
+            self._data.unsafe_offset(i)._put(element^)
+
+    @always_inline
+    def swap_elements(self, a: Int, b: Int) where Self.mut and conforms_to(Self.T, Movable):
+        """Exchanges two elements."""
+        _check_index(a, self._length)
+        _check_index(b, self._length)
+        if a != b:
+            self._data.unsafe_offset(a)._swap(self._data.unsafe_offset(b))
+
+    def reverse(self) where Self.mut and conforms_to(Self.T, Movable):
+        """Puts the elements in the opposite order."""
+        for i in range(self._length // 2):
+            self._data.unsafe_offset(i)._swap(self._data.unsafe_offset(self._length - 1 - i))
+
+    def count(self, value: Self.T) -> Int where conforms_to(Self.T, Equatable):
+        """Returns how many elements equal `value`."""
+        var count = 0
+        for i in range(self._length):
+            if self.unsafe_get(i) == value:
+                count += 1
+        return count
+
+    def _find(self, value: Self.T) -> Int where conforms_to(Self.T, Equatable):
+        for i in range(self._length):
+            if self.unsafe_get(i) == value:
+                return i
+        return -1
+
+    @always_inline
+    def __contains__(self, value: Self.T) -> Bool where conforms_to(Self.T, Equatable):
+        return self._find(value) >= 0
+
+    def _equals(self, other: Span[Self.T, _]) -> Bool where conforms_to(Self.T, Equatable):
+        if self._length != other._length:
+            return False
+        for i in range(self._length):
+            if self.unsafe_get(i) != other.unsafe_get(i):
+                return False
+        return True
+
+    def _precedes(self, other: Span[Self.T, _]) -> Bool where conforms_to(Self.T, Comparable):
+        for i in range(min(self._length, other._length)):
+            if self.unsafe_get(i) != other.unsafe_get(i):
+                return self.unsafe_get(i) < other.unsafe_get(i)
+        return self._length < other._length
+
+    @always_inline
+    def __eq__(self, other: Self) -> Bool where conforms_to(Self.T, Equatable):
+        return self._equals(other)
+
+    @always_inline
+    def __eq__(self, other: Span[Self.T, _]) -> Bool where conforms_to(Self.T, Equatable):
+        return self._equals(other)
+
+    @always_inline
+    def __ne__(self, other: Self) -> Bool where conforms_to(Self.T, Equatable):
+        return not self._equals(other)
+
+    @always_inline
+    def __ne__(self, other: Span[Self.T, _]) -> Bool where conforms_to(Self.T, Equatable):
+        return not self._equals(other)
+
+    def __hash__(self, mut hasher: Some[Hasher]) where conforms_to(Self.T, Hashable):
+        hasher._update_with_simd(self._length)
+        for i in range(self._length):
+            self.unsafe_get(i).__hash__(hasher)
+
+    def write_to(self, mut writer: Some[Writer]) where conforms_to(Self.T, Writable):
+        writer.write_string("[")
+        for i in range(self._length):
+            if i > 0:
+                writer.write_string(", ")
+            self.unsafe_get(i).write_to(writer)
+        writer.write_string("]")
+
+    def _write_repr_as(
+        self, name: StaticString, mut writer: Some[Writer]
+    ) where conforms_to(Self.T, Writable):
+        writer.write_string(name)
+        writer.write_string("([")
+        for i in range(self._length):
+            if i > 0:
+                writer.write_string(", ")
+            self.unsafe_get(i).write_repr_to(writer)
+        writer.write_string("])")
+
+    def write_repr_to(self, mut writer: Some[Writer]) where conforms_to(Self.T, Writable):
+        self._write_repr_as("Span", writer)
+
+
+comptime MutSpan[T: AnyType, origin: MutOrigin] = Span[T, origin]
+comptime ImmSpan[T: AnyType, origin: ImmOrigin] = Span[T, origin]
+
+
+@fieldwise_init
+struct _SpanIterator[mut: Bool, //, T: AnyType, origin: Origin[mut=mut], forward: Bool = True](
+    Iterable where conforms_to(T, Copyable),
+    Iterator where conforms_to(T, Copyable),
+    Sized,
+    TrivialRegisterPassable,
+):
+    """Yields references to consecutive elements."""
+
+    comptime Element = Self.T
+    comptime IteratorType[self_mut: Bool, //, self_origin: Origin[mut=self_mut]] = Self
+
+    var _data: Pointer[Self.T, Self.origin]
+    var _start: Int
+    var _end: Int
+
+    @always_inline
+    def __iter__(ref self) -> Self:
+        return self
+
+    @always_inline
+    def __len__(self) -> Int:
+        return self._end - self._start
+
+    @always_inline
+    def __next__(mut self) raises StopIteration -> ref[Self.origin] Self.T:
+        if self._start >= self._end:
+            raise StopIteration()
+        comptime if Self.forward:
+            self._start += 1
+            return self._data[unsafe_offset = self._start - 1]
+        else:
+            self._end -= 1
+            return self._data[unsafe_offset = self._end]

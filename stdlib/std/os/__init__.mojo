@@ -1,0 +1,4 @@
+"""The operating system."""
+
+from .env import getenv, setenv, unsetenv
+from .process import abort

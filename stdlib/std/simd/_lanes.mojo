@@ -1,0 +1,88 @@
+"""The operations of `SIMD` that take more than one instruction."""
+
+from std.math._libm import _call_libm
+
+
+@fieldwise_init
+struct _Reduction(TrivialRegisterPassable):
+    var code: Int
+
+    comptime add = Self(0)
+    comptime mul = Self(1)
+    comptime min = Self(2)
+    comptime max = Self(3)
+    comptime bit_and = Self(4)
+    comptime bit_or = Self(5)
+
+    @always_inline("builtin")
+    def __eq__(self, other: Self) -> Bool:
+        return self.code == other.code
+
+
+def _reduce[
+    dtype: DType, length: SIMDLength, //, operation: _Reduction, result_length: SIMDLength
+](vector: SIMD[dtype, length]) -> SIMD[dtype, result_length]:
+    """Combines the two halves until `result_length` lanes are left."""
+    comptime if length <= result_length:
+        return rebind[SIMD[dtype, result_length]](vector)
+    else:
+        var low = vector.slice[length // 2]()
+        var high = vector.slice[length // 2, offset = length // 2]()
+        comptime if operation == _Reduction.add:
+            low += high
+        elif operation == _Reduction.mul:
+            low *= high
+        elif operation == _Reduction.min:
+            low = low._min(high)
+        elif operation == _Reduction.max:
+            low = low._max(high)
+        elif operation == _Reduction.bit_and:
+            low &= high
+        else:
+            low |= high
+        return _reduce[operation, result_length](low)
+
+
+def _power_by_squaring[
+    dtype: DType, length: SIMDLength, //
+](var base: SIMD[dtype, length], var exponent: UInt) -> SIMD[dtype, length]:
+    var result = SIMD[dtype, length](1)
+    while exponent != 0:
+        if exponent & 1 != 0:
+            result *= base
+        base *= base
+        exponent >>= 1
+    return result
+
+
+def _power[dtype: DType, //](base: Scalar[dtype], exponent: Scalar[dtype]) -> Scalar[dtype]:
+    var whole = exponent.cast[DType.int]()
+    comptime if dtype.is_floating_point():
+        # The interpreter cannot call libm.
+        if __is_run_in_comptime_interpreter and whole.cast[dtype]() == exponent:
+            var magnitude = _power_by_squaring(base, UInt(abs(whole)))
+            return 1 / magnitude if whole < 0 else magnitude
+        return _call_libm["pow", "powf"](base, exponent)
+    else:
+        # A negative power of an integer is a fraction, which truncates.
+        if exponent < 0 and abs(base) != 1:
+            return 0
+        return _power_by_squaring(base, UInt(whole))
+
+
+def _round_to_digits[
+    dtype: DType, length: SIMDLength, //
+](value: SIMD[dtype, length], digits: Int) -> SIMD[dtype, length]:
+    """Rounds to a multiple of `10 ** -digits`; ties go to even."""
+    var scale = _power_by_squaring(SIMD[dtype, length](10), UInt(abs(digits)))
+    comptime if dtype.is_floating_point():
+        var scaled = value * scale if digits >= 0 else value / scale
+        var rounded = round(scaled) / scale if digits >= 0 else round(scaled) * scale
+        return abs(rounded).le(SIMD[dtype, length].MAX_FINITE).select(rounded, value)
+    else:
+        if digits >= 0:
+            return value
+        var quotient = value // scale
+        var rest = value % scale
+        var up = rest.gt(scale - rest) | (rest.eq(scale - rest) & (quotient % 2).ne(0))
+        return (quotient + up.cast[dtype]()) * scale

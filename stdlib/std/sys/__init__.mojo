@@ -1,0 +1,21 @@
+"""The target, the process, and the definitions of the command line."""
+
+from std.ffi.calls import external_call
+from std.io.console import stderr, stdin, stdout
+from .arg import argv
+from .defines import get_defined_bool, get_defined_int, get_defined_string, is_defined
+from .info import (
+    CompilationTarget,
+    align_of,
+    bit_width_of,
+    is_64bit,
+    is_big_endian,
+    is_little_endian,
+    platform_map,
+    simd_bit_width,
+    simd_byte_width,
+    simd_width_of,
+    size_of,
+)
+from .intrinsics import likely, llvm_intrinsic, unlikely
+from .terminate import exit

@@ -1,0 +1,155 @@
+"""What is known of types and of the target at compile time."""
+
+from std.builtin.literals import _static_string
+
+comptime _TRIPLE = _static_string[__mlir_op.`kgen.target.triple`()]
+
+
+struct CompilationTarget(TrivialRegisterPassable):
+    """The machine that the code at hand is compiled for."""
+
+    @always_inline("builtin")
+    def __init__(out self):
+        pass
+
+    @always_inline("builtin")
+    @staticmethod
+    def current() -> Self:
+        return Self()
+
+    @always_inline("builtin")
+    @staticmethod
+    def _has_feature[name: StaticString]() -> Bool:
+        return Bool(mlir_value=__mlir_op.`kgen.target.has_feature`(name))
+
+    @always_inline
+    @staticmethod
+    def is_linux() -> Bool:
+        return comptime ("linux" in _TRIPLE)
+
+    @always_inline
+    @staticmethod
+    def is_macos() -> Bool:
+        return comptime ("darwin" in _TRIPLE or "macos" in _TRIPLE)
+
+    @always_inline
+    @staticmethod
+    def is_x86() -> Bool:
+        return comptime (_TRIPLE.startswith("x86"))
+
+    @always_inline
+    @staticmethod
+    def is_arm() -> Bool:
+        return comptime (_TRIPLE.startswith("aarch64") or _TRIPLE.startswith("arm"))
+
+    @always_inline("builtin")
+    @staticmethod
+    def has_sse4() -> Bool:
+        return Self._has_feature["sse4.1"]()
+
+    @always_inline("builtin")
+    @staticmethod
+    def has_avx() -> Bool:
+        return Self._has_feature["avx"]()
+
+    @always_inline("builtin")
+    @staticmethod
+    def has_avx2() -> Bool:
+        return Self._has_feature["avx2"]()
+
+    @always_inline("builtin")
+    @staticmethod
+    def has_avx512f() -> Bool:
+        return Self._has_feature["avx512f"]()
+
+    @always_inline("builtin")
+    @staticmethod
+    def has_fma() -> Bool:
+        return Self._has_feature["fma"]()
+
+    @always_inline("builtin")
+    @staticmethod
+    def has_neon() -> Bool:
+        return Self._has_feature["neon"]()
+
+
+@always_inline
+def platform_map[T: ImplicitlyCopyable, //, operation: StaticString = "", *, linux: T, macos: T]() -> T:
+    """Returns the value for the target's operating system."""
+    comptime if CompilationTarget.is_macos():
+        return macos
+    else:
+        comptime assert CompilationTarget.is_linux(), t"'{operation}' has no value for this target"
+        return linux
+
+
+@always_inline("builtin")
+def size_of[T: AnyType, target: CompilationTarget = CompilationTarget()]() -> Int:
+    """Returns the distance in bytes between the elements of an array."""
+    return Int(mlir_value=__mlir_op.`kgen.size_of`(T))
+
+
+@always_inline("builtin")
+def size_of[dtype: DType, target: CompilationTarget = CompilationTarget()]() -> Int:
+    return size_of[Scalar[dtype]]()
+
+
+@always_inline("builtin")
+def align_of[T: AnyType, target: CompilationTarget = CompilationTarget()]() -> Int:
+    """Returns the number of bytes that the address of a value is a multiple of."""
+    return Int(mlir_value=__mlir_op.`kgen.align_of`(T))
+
+
+@always_inline("builtin")
+def align_of[dtype: DType, target: CompilationTarget = CompilationTarget()]() -> Int:
+    return align_of[Scalar[dtype]]()
+
+
+@always_inline("builtin")
+def bit_width_of[T: AnyType, target: CompilationTarget = CompilationTarget()]() -> Int:
+    """Returns the size in bits."""
+    return 8 * size_of[T]()
+
+
+@always_inline("builtin")
+def bit_width_of[dtype: DType, target: CompilationTarget = CompilationTarget()]() -> Int:
+    return 8 * size_of[dtype]()
+
+
+@always_inline("builtin")
+def simd_bit_width[target: CompilationTarget = CompilationTarget()]() -> Int:
+    """Returns the number of bits in the widest vector register."""
+    return Int(mlir_value=__mlir_op.`kgen.target.simd_bit_width`())
+
+
+@always_inline("builtin")
+def simd_byte_width[target: CompilationTarget = CompilationTarget()]() -> Int:
+    """Returns the number of bytes in the widest vector register."""
+    return simd_bit_width() // 8
+
+
+@always_inline("builtin")
+def simd_width_of[T: AnyType, target: CompilationTarget = CompilationTarget()]() -> Int:
+    """Returns how many values fit the widest vector register; at least one."""
+    return max(simd_byte_width() // size_of[T](), 1)
+
+
+@always_inline("builtin")
+def simd_width_of[dtype: DType, target: CompilationTarget = CompilationTarget()]() -> Int:
+    return simd_width_of[Scalar[dtype]]()
+
+
+@always_inline("builtin")
+def is_64bit() -> Bool:
+    return size_of[Int]() == 8
+
+
+@always_inline
+def is_little_endian() -> Bool:
+    var word: UInt16 = 1
+    return Pointer(to=word).unsafe_bitcast[UInt8]()[] == 1
+
+
+@always_inline
+def is_big_endian() -> Bool:
+    return not is_little_endian()
