@@ -6,7 +6,6 @@ namespace fervor::codegen {
 namespace {
 
 using kgen::DType;
-using kgen::Passing;
 using kgen::sizeOf;
 using mlir::Type;
 
@@ -151,21 +150,12 @@ void classifyForAArch64(CValue &value) {
 } // namespace
 
 CSignature CSignature::of(llvm::Triple::ArchType architecture, mlir::TypeRange operands,
-                          mlir::TypeRange results, ArrayRef<int8_t> passing,
-                          mlir::ArrayAttr pointees) {
+                          mlir::TypeRange results) {
   CSignature signature;
   if (!results.empty())
     signature.result = {results.front()};
-  for (auto [index, type] : llvm::enumerate(operands)) {
-    auto how = pointees && !passing.empty() ? static_cast<Passing>(passing[index]) : Passing::Value;
-    auto pointee = [&] { return cast<mlir::TypeAttr>(pointees[index]).getValue(); };
-    if (how == Passing::ResultSlot && results.empty())
-      signature.result = {pointee(), /*inMemory=*/true};
-    else if (how == Passing::Borrowed || how == Passing::Owned || how == Passing::Deinit)
-      signature.arguments.push_back({pointee(), /*inMemory=*/true});
-    else
-      signature.arguments.push_back({type});
-  }
+  for (Type type : operands)
+    signature.arguments.push_back({type});
 
   if (architecture == llvm::Triple::aarch64) {
     if (signature.result.type)

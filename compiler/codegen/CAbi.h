@@ -17,21 +17,17 @@ struct CValue {
   };
 
   mlir::Type type;
-  /// Whether Mojo's side holds the address of the value, and not the value.
-  bool inMemory = false;
   Kind kind = Ignored;
   mlir::Type carrier;
 };
 
 struct CSignature {
   SmallVector<CValue> arguments;
-  /// Without a `type` if there is none. If it is `inMemory`, Mojo's last operand is its slot.
+  /// Without a `type` if there is none.
   CValue result;
 
-  /// `passing` and `pointees` are those of `kgen.func`. Without them, each operand is a value.
   static CSignature of(llvm::Triple::ArchType architecture, mlir::TypeRange operands,
-                       mlir::TypeRange results, ArrayRef<int8_t> passing = {},
-                       mlir::ArrayAttr pointees = {});
+                       mlir::TypeRange results);
 };
 
 } // namespace fervor::codegen

@@ -81,37 +81,20 @@ Value allocateFor(Emitter &emitter, const CValue &value) {
                           std::max<uint64_t>(alignOf(value.type), 8));
 }
 
-void copy(Emitter &emitter, Value destination, Value source, Type type) {
-  emitter.emit<LLVM::MemcpyOp>(destination, source,
-                               emitter.index(static_cast<int64_t>(sizeOf(type))),
-                               /*isVolatile=*/false);
-}
-
-/// Puts what Mojo's side holds at `address`.
-void spill(Emitter &emitter, const CValue &value, Value held, Value address) {
-  if (value.inMemory)
-    copy(emitter, address, held, value.type);
-  else
-    emitter.store(value.type, held, address, alignOf(value.type));
-}
-
 Value toC(Emitter &emitter, const CValue &value, Value held) {
   if (value.kind == CValue::Direct) {
-    if (value.inMemory)
-      return emitter.load(value.carrier, held, alignOf(value.type));
     SmallVector<int64_t> path = pathToLeaf(value.type);
     return path.empty() ? held : emitter.emit<LLVM::ExtractValueOp>(held, path);
   }
   Value address = allocateFor(emitter, value);
-  spill(emitter, value, held, address);
+  emitter.store(value.type, held, address, alignOf(value.type));
   return value.carrier ? emitter.load(value.carrier, address, 8) : address;
 }
 
 Value fromC(Emitter &emitter, const CValue &value, Value passed) {
   if (value.kind == CValue::Ignored)
-    return value.inMemory ? allocateFor(emitter, value)
-                          : emitter.emit<LLVM::UndefOp>(emitter.lower(value.type));
-  if (value.kind == CValue::Direct && !value.inMemory) {
+    return emitter.emit<LLVM::UndefOp>(emitter.lower(value.type));
+  if (value.kind == CValue::Direct) {
     SmallVector<int64_t> path = pathToLeaf(value.type);
     if (path.empty())
       return passed;
@@ -123,7 +106,7 @@ Value fromC(Emitter &emitter, const CValue &value, Value passed) {
     address = allocateFor(emitter, value);
     emitter.store(value.carrier, passed, address, 8);
   }
-  return value.inMemory ? address : emitter.load(value.type, address, alignOf(value.type));
+  return emitter.load(value.type, address, alignOf(value.type));
 }
 
 /// C widens a float that matches `...` to a double. Small integers are widened by their attribute.
@@ -170,7 +153,7 @@ Value Emitter::callC(llvm::PointerUnion<StringAttr, Value> callee, const CSignat
   const CValue &result = signature.result;
   Value returned;
   if (result.kind == CValue::Pointer)
-    returned = passed.emplace_back(result.inMemory ? operands.back() : allocateFor(*this, result));
+    returned = passed.emplace_back(allocateFor(*this, result));
   for (auto [position, argument] : llvm::enumerate(signature.arguments)) {
     if (argument.kind == CValue::Ignored)
       continue;
@@ -182,24 +165,16 @@ Value Emitter::callC(llvm::PointerUnion<StringAttr, Value> callee, const CSignat
                      : emit<LLVM::CallOp>(prototype.type, passed);
   call.setArgAttrsAttr(prototype.argumentAttributes);
   call.setResAttrsAttr(prototype.resultAttributes);
-  if (!result.inMemory)
-    return result.type ? fromC(*this, result, returned ? returned : call.getResult()) : Value();
-  if (result.carrier)
-    copy(*this, operands.back(), fromC(*this, result, call.getResult()), result.type);
-  return {};
+  return result.type ? fromC(*this, result, returned ? returned : call.getResult()) : Value();
 }
 
 SmallVector<Value> Emitter::receiveFromC(const CSignature &signature) {
-  const CValue &result = signature.result;
-  unsigned next = result.kind == CValue::Pointer ? 1 : 0;
+  unsigned next = signature.result.kind == CValue::Pointer ? 1 : 0;
   SmallVector<Value> operands;
   for (const CValue &argument : signature.arguments) {
     Value passed = argument.kind == CValue::Ignored ? Value() : entryBlock->getArgument(next++);
     operands.push_back(fromC(*this, argument, passed));
   }
-  if (result.inMemory)
-    operands.push_back(result.kind == CValue::Pointer ? entryBlock->getArgument(0)
-                                                      : allocateFor(*this, result));
   return operands;
 }
 
@@ -209,8 +184,8 @@ void Emitter::returnToC(const CSignature &signature, Value held) {
     emit<LLVM::ReturnOp>(toC(*this, result, held));
     return;
   }
-  if (result.kind == CValue::Pointer && !result.inMemory)
-    spill(*this, result, held, entryBlock->getArgument(0));
+  if (result.kind == CValue::Pointer)
+    store(result.type, held, entryBlock->getArgument(0), alignOf(result.type));
   emit<LLVM::ReturnOp>(ValueRange());
 }
 

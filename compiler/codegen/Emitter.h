@@ -39,15 +39,14 @@ public:
   Value load(Type type, Value address, uint64_t alignment);
   void store(Type type, Value value, Value address, uint64_t alignment);
 
-  /// Calls a C function, given by a name or by a pointer. The operands and the result are as Mojo's
-  /// side holds them. A variadic function takes `fixedCount` arguments before the `...`.
+  /// Calls a C function, given by a name or by a pointer. A variadic one takes `fixedCount`
+  /// arguments before the `...`.
   Value callC(llvm::PointerUnion<StringAttr, Value> callee, const CSignature &signature,
               ValueRange operands, std::optional<size_t> fixedCount = std::nullopt);
   LLVM::LLVMFuncOp declareC(StringAttr name, const CSignature &signature,
                             std::optional<size_t> fixedCount = std::nullopt);
   /// Turns the arguments of the current C function into the operands that its body expects.
   SmallVector<Value> receiveFromC(const CSignature &signature);
-  /// `result` is the value, or the slot that `receiveFromC` gave.
   void returnToC(const CSignature &signature, Value result);
 
   const Options &options;

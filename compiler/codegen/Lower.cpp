@@ -79,9 +79,7 @@ void ModuleLowering::declare(kgen::FuncOp source) {
   LoweredSymbol symbol{isPrivate ? privateName(name) : name, source};
   if (source.getCAbi()) {
     mlir::FunctionType type = source.getFunctionType();
-    symbol.cSignature =
-        CSignature::of(emitter.architecture, type.getInputs(), type.getResults(),
-                       source.getPassing().value_or(ArrayRef<int8_t>()), source.getPointeesAttr());
+    symbol.cSignature = CSignature::of(emitter.architecture, type.getInputs(), type.getResults());
     symbol.function = emitter.declareC(symbol.name, *symbol.cSignature);
   } else {
     symbol.function = declareMojoFunction(symbol.name, source);

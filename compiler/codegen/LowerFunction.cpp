@@ -237,9 +237,6 @@ void FunctionLowering::lowerExit(Operation *op) {
   if (isa<hlcf::UnreachableOp>(op)) {
     emit<LLVM::UnreachableOp>();
   } else if (isa<hlcf::ReturnOp>(op) && symbol.cSignature) {
-    kgen::FuncOp source = symbol.source;
-    if (symbol.cSignature->result.inMemory)
-      operands.push_back(get(source.getBody().getArguments().back()));
     emitter.returnToC(*symbol.cSignature, operands.empty() ? Value() : operands.front());
   } else if (isa<hlcf::ReturnOp>(op)) {
     emit<LLVM::ReturnOp>(operands);
@@ -418,8 +415,7 @@ Value FunctionLowering::lowerCall(kgen::CallOp op) {
 Value FunctionLowering::lowerCallIndirect(kgen::CallIndirectOp op) {
   if (op.getCAbi()) {
     CSignature signature =
-        CSignature::of(emitter.architecture, op.getArguments().getTypes(), op->getResultTypes(),
-                       op.getPassing(), op->getAttrOfType<mlir::ArrayAttr>("pointees"));
+        CSignature::of(emitter.architecture, op.getArguments().getTypes(), op->getResultTypes());
     return emitter.callC(get(op.getCallee()), signature, get(op.getArguments()));
   }
   SmallVector<Value> operands = get(op->getOperands());

@@ -37,6 +37,11 @@ Error set(T &setting, std::type_identity_t<T> value) {
   return Error::success();
 }
 
+template <uint64_t elaborate::Options::*limit>
+Error readLimit(Invocation &invocation, StringRef value) {
+  return readNumber(value, invocation.elaboration.*limit);
+}
+
 Error append(std::vector<std::string> &list, StringRef value) {
   list.push_back(value.str());
   return Error::success();
@@ -106,6 +111,14 @@ constexpr Flag flags[] = {
      }},
     {"--max-errors", "N", "stop after N errors; 0 shows them all",
      [](Invocation &in, StringRef value) { return readNumber(value, in.diagnostics.maxErrors); }},
+    {"--max-comptime-steps", "N", "the operations that may run at compile time",
+     readLimit<&elaborate::Options::maxComptimeSteps>},
+    {"--max-comptime-depth", "N", "how deep calls may nest at compile time",
+     readLimit<&elaborate::Options::maxComptimeDepth>},
+    {"--max-comptime-memory", "BYTES", "the memory that compile-time code may use",
+     readLimit<&elaborate::Options::maxComptimeMemory>},
+    {"--max-instantiation-depth", "N", "how deep instantiations may nest",
+     readLimit<&elaborate::Options::maxInstantiationDepth>},
     {"--timing", "", "print the time that each stage took",
      [](Invocation &in, StringRef) { return set(in.timing, true); }},
     {"--verify-ir", "", "check the compiler's own work after each stage",
@@ -279,7 +292,7 @@ Usage:
 Options:
 )";
   for (const Flag &flag : flags)
-    out << "  " << llvm::left_justify((flag.name + " " + flag.valueName).str(), 30) << flag.help
+    out << "  " << llvm::left_justify((flag.name + " " + flag.valueName).str(), 32) << flag.help
         << '\n';
 }
 

@@ -131,7 +131,9 @@ LogicalResult Compilation::compileSource() {
   if (invocation.product == Product::Generators)
     return write(program->generatorModule());
 
-  auto exports = program->exports(/*withMain=*/invocation.product != Product::SharedLibrary);
+  bool withMain = invocation.product == Product::Executable ||
+                  (invocation.product != Product::SharedLibrary && program->hasMain());
+  auto exports = program->exports(withMain);
   if (failed(exports))
     return failure();
   auto roots = llvm::map_to_vector(*exports, [](const sema::ExportedFunction &exported) {
