@@ -109,6 +109,7 @@ ArrayRef<Input> Parser::parseInputs(Tok open, function_ref<Input()> parseOne) {
   // The markers, in the order that they must come in.
   enum class Marker { None, InferOnly, PositionalOnly, KeywordOnly };
   Marker last = Marker::None;
+  bool sawMarker = false;
   std::optional<Position> danglingStar;
   SmallVector<Input> inputs;
 
@@ -129,6 +130,12 @@ ArrayRef<Input> Parser::parseInputs(Tok open, function_ref<Input()> parseOne) {
     if (at(Tok::SlashSlash)) {
       if (open != Tok::LeftBracket)
         complain(position, "'//' marks infer-only parameters, and cannot stand among arguments");
+      // A variadic may be infer-only, and then does not make what follows keyword-only.
+      if (!sawMarker) {
+        last = Marker::None;
+        for (Input &input : inputs)
+          input.binding = Binding::PositionalOrKeyword;
+      }
       mark(Marker::InferOnly, position);
       rebindEarlier(Binding::InferOnly, take());
     } else if (at(Tok::Slash)) {
@@ -148,7 +155,9 @@ ArrayRef<Input> Parser::parseInputs(Tok open, function_ref<Input()> parseOne) {
         mark(Marker::KeywordOnly, position);
       }
       inputs.push_back(input);
+      return;
     }
+    sawMarker = true;
   });
   if (danglingStar)
     complain(*danglingStar, "'*' cannot come last");
