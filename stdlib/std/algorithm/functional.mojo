@@ -6,7 +6,7 @@ def vectorize[
     F: def[width: Int](Int) -> None, //, simd_width: Int, /, *, unroll_factor: Int = 1
 ](size: Int, closure: F):
     """Calls `closure[simd_width](i)` over `size` elements, and `closure[1](i)` for those left."""
-    comptime assert simd_width > 0 and unroll_factor > 0, "the width and the unrolling must be positive"
+    comptime assert simd_width > 0 and unroll_factor > 0, "the parameters must be positive"
     comptime stride = simd_width * unroll_factor
     var unrolled_end = max(size, 0) // stride * stride
     var vector_end = max(size, 0) // simd_width * simd_width

@@ -40,7 +40,9 @@ def sort[
     sort[stable=stable](span, less)
 
 
-def _insertion_sort[T: Movable, Less: def(T, T) -> Bool, //](data: _Address[T], count: Int, less: Less):
+def _insertion_sort[T: Movable, Less: def(T, T) -> Bool, //](
+    data: _Address[T], count: Int, less: Less
+):
     for i in range(1, count):
         var element = data.unsafe_offset(i)._take()
         var gap = i

@@ -95,12 +95,16 @@ struct Dict[K: KeyElement, V: Movable](
         keys^._free()
         values^._free()
 
-    def __init__(out self, *, copy: Self) where conforms_to(Self.K, Copyable) and conforms_to(Self.V, Copyable):
+    def __init__(
+        out self, *, copy: Self
+    ) where conforms_to(Self.K, Copyable) and conforms_to(Self.V, Copyable):
         self = Self(capacity=copy._length)
         for entry in copy.items():
             self._add(entry._hash, entry.key.copy(), entry.value.copy())
 
-    def __deinit__(deinit self) where conforms_to(Self.K, Deinitable) and conforms_to(Self.V, Deinitable):
+    def __deinit__(
+        deinit self
+    ) where conforms_to(Self.K, Deinitable) and conforms_to(Self.V, Deinitable):
         self._destroy_entries()
         self._free_storage()
 

@@ -146,7 +146,9 @@ struct List[T: AnyType](
         return element.unsafe_origin_cast[origin_of(self)._get_owned_interior["element"]]()[]
 
     @always_inline
-    def unsafe_set(mut self, index: Int, var value: Self.T) where conforms_to(Self.T, Movable & Deinitable):
+    def unsafe_set(
+        mut self, index: Int, var value: Self.T
+    ) where conforms_to(Self.T, Movable & Deinitable):
         """Replaces an element, with no bounds check."""
         self._data.unsafe_offset(index)._destroy()
         self._data.unsafe_offset(index)._put(value^)
@@ -287,7 +289,9 @@ struct List[T: AnyType](
         _destroy_elements(self._data, self._length)
         self._length = 0
 
-    def resize(mut self, length: Int, fill: Self.T) where conforms_to(Self.T, Copyable & Deinitable):
+    def resize(
+        mut self, length: Int, fill: Self.T
+    ) where conforms_to(Self.T, Copyable & Deinitable):
         """Shrinks to `length`, or grows to it with copies of `fill`."""
         if length <= self._length:
             self.shrink(length)
@@ -297,7 +301,9 @@ struct List[T: AnyType](
         _fill_elements(self._data.unsafe_offset(self._length), kept, length - self._length)
         self._length = length
 
-    def resize(mut self, *, unsafe_uninit_length: Int) where conforms_to(Self.T, Movable & Deinitable):
+    def resize(
+        mut self, *, unsafe_uninit_length: Int
+    ) where conforms_to(Self.T, Movable & Deinitable):
         """Shrinks, or grows with elements that must be written before they are used."""
         if unsafe_uninit_length <= self._length:
             self.shrink(unsafe_uninit_length)

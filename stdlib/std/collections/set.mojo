@@ -36,7 +36,9 @@ struct Set[T: KeyElement](
         for var element in list^:
             self.add(element^)
 
-    def __init__(out self, elements: List[Self.T], /) where conforms_to(Self.T, Copyable & Deinitable):
+    def __init__(
+        out self, elements: List[Self.T], /
+    ) where conforms_to(Self.T, Copyable & Deinitable):
         """Holds a copy of each distinct element of a list."""
         self = Self()
         for element in elements:
@@ -84,7 +86,9 @@ struct Set[T: KeyElement](
         """Destroys every element."""
         self._table.clear()
 
-    def _filtered(self, other: Self, *, shared: Bool) -> Self where conforms_to(Self.T, Copyable & Deinitable):
+    def _filtered(
+        self, other: Self, *, shared: Bool
+    ) -> Self where conforms_to(Self.T, Copyable & Deinitable):
         var result = Self()
         for element in self:
             if (element in other) == shared:
@@ -105,7 +109,9 @@ struct Set[T: KeyElement](
         """Returns the elements that `other` lacks."""
         return self._filtered(other, shared=False)
 
-    def symmetric_difference(self, other: Self) -> Self where conforms_to(Self.T, Copyable & Deinitable):
+    def symmetric_difference(
+        self, other: Self
+    ) -> Self where conforms_to(Self.T, Copyable & Deinitable):
         """Returns the elements of just one of the sets."""
         return self.difference(other).union(other.difference(self))
 
@@ -123,7 +129,9 @@ struct Set[T: KeyElement](
         for element in other:
             self.discard(element)
 
-    def symmetric_difference_update(mut self, other: Self) where conforms_to(Self.T, Copyable & Deinitable):
+    def symmetric_difference_update(
+        mut self, other: Self
+    ) where conforms_to(Self.T, Copyable & Deinitable):
         """Keeps the elements of just one of the sets."""
         var kept = self.symmetric_difference(other)
         self = kept^

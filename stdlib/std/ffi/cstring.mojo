@@ -13,7 +13,9 @@ struct CStringSpan[origin: ImmOrigin](Sized, TrivialRegisterPassable, Writable, 
     var _data: _RawBytes
 
     @always_inline
-    def __init__[dtype: DType, //](out self, *, unsafe_from_ptr: Pointer[Scalar[dtype], Self.origin]):
+    def __init__[dtype: DType, //](
+        out self, *, unsafe_from_ptr: Pointer[Scalar[dtype], Self.origin]
+    ):
         comptime assert size_of[dtype]() == 1, "a C string is made of bytes"
         self._data = unsafe_from_ptr._bytes()
 

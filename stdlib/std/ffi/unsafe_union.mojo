@@ -4,7 +4,7 @@ from std.memory.pointer import _address_of
 
 
 struct UnsafeUnion[*Ts: AnyType](ImplicitlyCopyable, RegisterPassable):
-    """Room for any one of `Ts`, with no record of which. It is copied as bits, and destroys nothing."""
+    """Room for any one of `Ts`, with no record of which. It copies bits and destroys nothing."""
 
     var _mlir_value: __mlir_type[`!kgen.union<`, Self.Ts, `>`]
 

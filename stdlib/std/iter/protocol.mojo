@@ -21,7 +21,9 @@ trait Iterator(Deinitable, Movable):
 trait Iterable:
     """A type that lends its elements to an iterator."""
 
-    comptime IteratorType[iterable_mut: Bool, //, iterable_origin: Origin[mut=iterable_mut]]: Iterator
+    comptime IteratorType[
+        iterable_mut: Bool, //, iterable_origin: Origin[mut=iterable_mut]
+    ]: Iterator
 
     def __iter__(ref self) -> Self.IteratorType[origin_of(self)]:
         ...
@@ -39,7 +41,9 @@ trait IterableOwned:
 trait Reversible:
     """A type that lends its elements to an iterator, last first."""
 
-    comptime ReversedType[iterable_mut: Bool, //, iterable_origin: Origin[mut=iterable_mut]]: Iterator
+    comptime ReversedType[
+        iterable_mut: Bool, //, iterable_origin: Origin[mut=iterable_mut]
+    ]: Iterator
 
     def __reversed__(ref self) -> Self.ReversedType[origin_of(self)]:
         ...

@@ -2,7 +2,15 @@
 
 from std.builtin.deprecated import ImmutSpan, ImmutUnsafePointer, MutUnsafePointer, UnsafePointer
 from .address_space import AddressSpace
-from .alloc import Allocation, Layout, ThinAllocation, alloc, dealloc, stack_allocation, unsafe_alloc
+from .alloc import (
+    Allocation,
+    Layout,
+    ThinAllocation,
+    alloc,
+    dealloc,
+    stack_allocation,
+    unsafe_alloc,
+)
 from .bits import bitcast, pack_bits
 from .blocks import (
     memcmp,

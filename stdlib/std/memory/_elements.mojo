@@ -14,7 +14,9 @@ def _allocate_bytes(count: Int, size: Int, alignment: Int) -> _RawBytes:
     var total = UInt128(count) * UInt128(size)
     if total >> 63 == 0:
         var bytes = max(Int(total), 1)
-        var memory = __mlir_op.`pop.alloc`[_type=_RawBytes](bytes._mlir_value, alignment._mlir_value)
+        var memory = __mlir_op.`pop.alloc`[_type=_RawBytes](
+            bytes._mlir_value, alignment._mlir_value
+        )
         if _address_from[Byte](memory).__int__() != 0:
             return memory
     _abort("", "out of memory")

@@ -7,7 +7,12 @@ from ._elements import _compare_bytes, _copy_bytes, _fill_bytes, _move_bytes
 @always_inline
 def unsafe_memcpy[
     T: AnyType, //
-](*, dest: Pointer[mut=True, T, _, address_space=_], src: Pointer[T, _, address_space=_], count: Int):
+](
+    *,
+    dest: Pointer[mut=True, T, _, address_space=_],
+    src: Pointer[T, _, address_space=_],
+    count: Int,
+):
     """Copies between ranges that do not overlap."""
     if count > 0:
         _copy_bytes(dest, src, count * size_of[T]())
@@ -16,7 +21,12 @@ def unsafe_memcpy[
 @always_inline
 def unsafe_memmove[
     T: AnyType, //
-](*, dest: Pointer[mut=True, T, _, address_space=_], src: Pointer[T, _, address_space=_], count: Int):
+](
+    *,
+    dest: Pointer[mut=True, T, _, address_space=_],
+    src: Pointer[T, _, address_space=_],
+    count: Int,
+):
     """Copies between ranges that may overlap."""
     if count > 0:
         _move_bytes(dest, src, count * size_of[T]())

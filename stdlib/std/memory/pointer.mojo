@@ -66,7 +66,9 @@ struct Pointer[
     @always_inline
     def unsafe_offset[I: Indexer, //](self, offset: I) -> Self:
         """Returns the address `offset` elements further on, in the same allocation."""
-        return Self(mlir_value=__mlir_op.`pop.offset`(self._mlir_value, offset.__index__()._mlir_value))
+        return Self(
+            mlir_value=__mlir_op.`pop.offset`(self._mlir_value, offset.__index__()._mlir_value)
+        )
 
     # The lifecycle of the pointee. The private forms leave the bounds to their callers.
 
@@ -135,7 +137,9 @@ struct Pointer[
     def unsafe_bitcast[U: AnyType](self) -> Self._Of[U]:
         """Returns the same address as a pointer to another type."""
         return Self._Of[U](
-            mlir_value=__mlir_op.`pop.pointer.cast`[_type = Self._Of[U]._mlir_type](self._mlir_value)
+            mlir_value=__mlir_op.`pop.pointer.cast`[_type = Self._Of[U]._mlir_type](
+                self._mlir_value
+            )
         )
 
     @always_inline
@@ -144,7 +148,9 @@ struct Pointer[
     ](self) -> Pointer[Self.T, target, address_space = Self.address_space]:
         """Returns the same address with another origin."""
         comptime Target = Pointer[Self.T, target, address_space = Self.address_space]
-        return Target(mlir_value=__mlir_op.`pop.pointer.cast`[_type = Target._mlir_type](self._mlir_value))
+        return Target(
+            mlir_value=__mlir_op.`pop.pointer.cast`[_type = Target._mlir_type](self._mlir_value)
+        )
 
     @always_inline
     def unsafe_mut_cast[
@@ -159,7 +165,9 @@ struct Pointer[
     ](self) -> Pointer[Self.T, Self.origin, address_space=target]:
         """Returns the same memory as seen from another address space."""
         comptime Target = Pointer[Self.T, Self.origin, address_space=target]
-        return Target(mlir_value=__mlir_op.`pop.pointer.cast`[_type = Target._mlir_type](self._mlir_value))
+        return Target(
+            mlir_value=__mlir_op.`pop.pointer.cast`[_type = Target._mlir_type](self._mlir_value)
+        )
 
     @always_inline
     def as_imm(self) -> Pointer[Self.T, ImmOrigin(Self.origin), address_space = Self.address_space]:
@@ -431,7 +439,9 @@ comptime _Address[T: AnyType] = Pointer[T, MutUntrackedOrigin]
 
 @always_inline
 def _address_from[T: AnyType](bytes: _RawBytes) -> _Address[T]:
-    return _Address[T](mlir_value=__mlir_op.`pop.pointer.cast`[_type = _Address[T]._mlir_type](bytes))
+    return _Address[T](
+        mlir_value=__mlir_op.`pop.pointer.cast`[_type = _Address[T]._mlir_type](bytes)
+    )
 
 
 @always_inline

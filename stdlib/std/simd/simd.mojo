@@ -169,7 +169,9 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @always_inline("builtin")
     def __float__(self) -> Float64:
         comptime assert Self.length == 1, "only a scalar converts to a Float64"
-        return Float64(mlir_value=__mlir_op.`pop.cast`[_type = Float64._mlir_type](self._mlir_value))
+        return Float64(
+            mlir_value=__mlir_op.`pop.cast`[_type = Float64._mlir_type](self._mlir_value)
+        )
 
     # Comparisons. The operators give one `Bool`, and the methods a mask.
 
@@ -426,7 +428,9 @@ struct SIMD[dtype: DType, length: SIMDLength](
         return result
 
     @always_inline
-    def __pow__[source: DType, //](self, exponent: SIMD[source, 1]) -> Self where source.is_integral():
+    def __pow__[source: DType, //](
+        self, exponent: SIMD[source, 1]
+    ) -> Self where source.is_integral():
         return self.__pow__(Self(exponent.cast[Self.dtype]()))
 
     @always_inline
@@ -575,12 +579,16 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @always_inline
     def shuffle[*mask: Int](self) -> Self:
         """Returns the lanes that `mask` lists."""
-        return Self(mlir_value=__mlir_op.`pop.simd.shuffle`[mask=mask](self._mlir_value, self._mlir_value))
+        return Self(
+            mlir_value=__mlir_op.`pop.simd.shuffle`[mask=mask](self._mlir_value, self._mlir_value)
+        )
 
     @always_inline
     def shuffle[*mask: Int](self, other: Self) -> Self:
         """Returns the lanes that `mask` lists, counting on into `other`."""
-        return Self(mlir_value=__mlir_op.`pop.simd.shuffle`[mask=mask](self._mlir_value, other._mlir_value))
+        return Self(
+            mlir_value=__mlir_op.`pop.simd.shuffle`[mask=mask](self._mlir_value, other._mlir_value)
+        )
 
     def reversed(self) -> Self:
         """Returns the lanes in the opposite order."""

@@ -75,6 +75,8 @@ struct TestSuite(Defaultable):
                 var milliseconds = Float64((perf_counter_ns() - start) // 1000) / 1000
                 print("PASS ", test.name, " (", milliseconds, " ms)", sep="", flush=True)
         var total = len(self._tests)
-        print(t"{total} tests: {total - failed - skipped} passed, {failed} failed, {skipped} skipped")
+        print(
+            t"{total} tests: {total - failed - skipped} passed, {failed} failed, {skipped} skipped"
+        )
         if failed > 0:
             raise Error(failed, " of ", total, " tests failed")

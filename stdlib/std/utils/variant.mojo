@@ -76,7 +76,9 @@ struct Variant[*Ts: AnyType](
     @always_inline
     def unsafe_get[T: AnyType](ref self) -> ref[origin_of(self)._get_owned_interior["value"]] T:
         """Returns the value, with no check that it is a `T`."""
-        return self._address[T]().unsafe_origin_cast[origin_of(self)._get_owned_interior["value"]]()[]
+        return self._address[T]().unsafe_origin_cast[
+            origin_of(self)._get_owned_interior["value"]
+        ]()[]
 
     @always_inline
     def __getitem_param__[

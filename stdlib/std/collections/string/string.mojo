@@ -55,7 +55,9 @@ struct String(
         self._length = text._length
         self._capacity = 0
 
-    def __init__[*Ts: Writable](out self, *args: *Ts, sep: StaticString = "", end: StaticString = ""):
+    def __init__[*Ts: Writable](
+        out self, *args: *Ts, sep: StaticString = "", end: StaticString = ""
+    ):
         """Joins the text of its arguments."""
         self = Self()
         comptime for i in range(Ts.length):
@@ -211,7 +213,9 @@ struct String(
         """Shrinks to `length` bytes, or grows to it with an ASCII character."""
         var old = self.byte_length()
         _check(fill_byte < 0x80, "the fill byte must be ASCII")
-        _check(length >= old or self.is_codepoint_boundary(length), "the length is inside a code point")
+        _check(
+            length >= old or self.is_codepoint_boundary(length), "the length is inside a code point"
+        )
         self.resize(unsafe_uninit_length=length)
         if length > old:
             _fill_bytes(self._address().unsafe_offset(old), fill_byte, length - old)

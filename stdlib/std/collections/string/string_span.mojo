@@ -69,7 +69,9 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
         self._length = length
 
     @always_inline
-    def __init__[dtype: DType, //](out self, *, unsafe_from_utf8_ptr: Pointer[Scalar[dtype], Self.origin]):
+    def __init__[dtype: DType, //](
+        out self, *, unsafe_from_utf8_ptr: Pointer[Scalar[dtype], Self.origin]
+    ):
         """Views the bytes before a zero, which must be valid UTF-8."""
         self._data = unsafe_from_utf8_ptr._bytes()
         self._length = _text_of_c_string(self._data)._length
