@@ -17,6 +17,13 @@ struct Root {
 struct Options {
   Target target;
   llvm::StringMap<std::string> defines;
+
+  /// Each limit has the flag of the same name, such as `--max-comptime-steps`.
+  uint64_t maxComptimeSteps = 400'000'000;
+  uint64_t maxComptimeDepth = 100'000;
+  /// In bytes: for the interpreter's heap, and again for what elaboration itself builds.
+  uint64_t maxComptimeMemory = uint64_t{512} << 20;
+  uint64_t maxInstantiationDepth = 2048;
 };
 
 /// The result holds only what the roots reach at run time. Null after an error.

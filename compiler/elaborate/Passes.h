@@ -1,0 +1,8 @@
+// This stage as a pass of `fervor-opt`.
+#pragma once
+
+namespace fervor::elaborate {
+
+void registerElaboratePasses();
+
+} // namespace fervor::elaborate
