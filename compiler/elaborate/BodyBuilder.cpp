@@ -93,7 +93,7 @@ Location BodyBuilder::emittedLocation(Location source) {
 LogicalResult BodyBuilder::emitOperations(mlir::Block &block) {
   mlir::LocationAttr source, emitted;
   for (Operation &op : block) {
-    if (op.getLoc() != source) {
+    if (mlir::LocationAttr(op.getLoc()) != source) {
       source = op.getLoc();
       emitted = emittedLocation(source);
     }
