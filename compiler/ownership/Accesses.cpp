@@ -62,6 +62,10 @@ OperandRole roleOf(mlir::OpOperand &operand) {
   }
   if (isa<lit::FieldOp, kgen::RebindOp, kgen::CaptureOp>(op))
     return OperandRole::Ignore;
+  // A store that follows a mark only writes the value which the mark has announced.
+  if (auto mark = dyn_cast_or_null<lit::MarkInitializedOp>(op->getPrevNode());
+      mark && isa<kgen::ParamStoreOp>(op) && mark.getAddress() == operand.get())
+    return OperandRole::Read;
   if (isa<lit::MarkInitializedOp, kgen::ParamStoreOp>(op) ||
       (position == 1 && isa<lit::StoreOp, lit::CopyOp, lit::MoveOp>(op)))
     return OperandRole::Initialize;
@@ -172,10 +176,7 @@ Place *Accesses::placeOf(Param origin) {
   Param holder = holderOf(origin);
   Place *place = holder ? placeOf(holder) : nullptr;
   // The holder's place stands for it exactly only if no interior origin lies in between.
-  unsigned depth = 0;
-  for (Param outer = holder; outer && holderOf(outer); outer = holderOf(outer))
-    ++depth;
-  if (!place || !origin.is(ParamKind::OriginField) || place->depth != depth ||
+  if (!place || !origin.is(ParamKind::OriginField) || place->depth != depthOf(holder) ||
       !place->type.is(ParamKind::StructType))
     return place;
   split(*place);

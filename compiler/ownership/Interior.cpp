@@ -90,8 +90,8 @@ private:
     if (accesses.placeAt(address))
       return true;
     Param pointee = pointeeOf(address);
-    Place *place = containerOf(origin) ? nullptr : accesses.placeOf(origin);
-    if (place)
+    Place *place = accesses.placeOf(origin);
+    if (place && place->depth == depthOf(origin))
       return params.eraseOrigins(place->type) == params.eraseOrigins(pointee);
     return !params.isRegisterType(pointee);
   }

@@ -40,6 +40,8 @@ Param outermostHolderOf(Param origin) {
   return origin;
 }
 
+unsigned depthOf(Param origin) { return holderOf(origin) ? depthOf(holderOf(origin)) + 1 : 0; }
+
 bool holds(Param outer, Param inner) {
   while (inner && inner != outer)
     inner = holderOf(inner);

@@ -17,6 +17,8 @@ mlir::Value baseOf(mlir::Value value);
 /// What a field or interior origin is part of; null for any other origin.
 kgen::Param holderOf(kgen::Param origin);
 kgen::Param outermostHolderOf(kgen::Param origin);
+/// How many holders `origin` has.
+unsigned depthOf(kgen::Param origin);
 /// Whether `inner` is `outer` or a part of it.
 bool holds(kgen::Param outer, kgen::Param inner);
 bool isAnyOrigin(kgen::Param origin);

@@ -200,3 +200,17 @@ lit.fn "proved_destructible" : (!generic) -> () attributes {parameters = #no, in
   }
   lit.return
 }
+
+// CHECK-LABEL: "marked_then_stored"
+// CHECK: mark_initialized
+// CHECK-NEXT: kgen.param.store
+// CHECK-NEXT: lit.destroy
+// CHECK-NEXT: kgen.param.store
+// CHECK-NEXT: lit.destroy
+lit.fn "marked_then_stored" : () -> () attributes {parameters = #no, inline_level = #zero, facts = #no, passing = array<i8>, argument_names = []} {
+  %a = lit.var "a" : !a
+  lit.ownership.mark_initialized %a : !a
+  kgen.param.store #kgen.expr<aggregate(#zero) : #S>, %a : !a
+  kgen.param.store #kgen.expr<aggregate(#zero) : #S>, %a : !a
+  lit.return
+}
