@@ -38,6 +38,8 @@ public:
   /// Checks every module under a directory, and writes them as a `.mojoc` package.
   LogicalResult precompile(StringRef directory, StringRef packageName, llvm::raw_ostream &out);
 
+  /// Whether the checked file defines `main`.
+  bool hasMain() const;
   /// The checked file's `@export` functions and, if `withMain`, the C `main` that starts it.
   FailureOr<SmallVector<ExportedFunction>> exports(bool withMain);
   /// Its `declarations` check and lower further functions as the elaborator asks for them.

@@ -1,0 +1,427 @@
+// `__mlir_type`, `__mlir_attr` and `__mlir_op`. docs/intrinsics.md lists what they accept.
+#include "compiler/dialects/kgen/Literal.h"
+#include "compiler/dialects/pop/Evaluate.h"
+#include "compiler/sema/Checker.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace fervor::sema {
+namespace {
+
+/// A word or a punctuation mark of the text, or a spliced value.
+struct Piece {
+  StringRef text;
+  Param value;
+};
+
+void tokenize(StringRef text, SmallVectorImpl<Piece> &pieces) {
+  auto isWordPart = [](char c) { return llvm::isAlnum(c) || StringRef("_.!#-+").contains(c); };
+  while (!(text = text.ltrim()).empty()) {
+    size_t length = std::max<size_t>(text.take_while(isWordPart).size(), 1);
+    if (text[0] == '"')
+      length = std::min(text.find('"', 1), text.size() - 1) + 1;
+    pieces.push_back({text.take_front(length), {}});
+    text = text.drop_front(length);
+  }
+}
+
+/// Each method gives null if the text is not what it reads.
+class RawParser {
+public:
+  RawParser(Sema &sema, ArrayRef<Piece> pieces) : sema(sema), params(sema.params), rest(pieces) {}
+
+  Param parseWhole(bool isType) {
+    Param result = isType ? parseType() : parseAttribute();
+    return rest.empty() ? result : Param();
+  }
+
+private:
+  static constexpr unsigned maxDepth = 64;
+
+  bool take(StringRef text) {
+    if (rest.empty() || rest.front().text != text)
+      return false;
+    rest.consume_front();
+    return true;
+  }
+  Piece next() { return rest.empty() ? Piece() : rest.consume_front(); }
+
+  static std::optional<kgen::DType> builtinDType(StringRef word) {
+    if (word == "i1")
+      return kgen::DType::Bool;
+    return kgen::parseDType(word.starts_with("i") && word != "index" ? "s" + word.str()
+                                                                     : word.str());
+  }
+
+  Param parseNumber(Param type) {
+    Piece piece = next();
+    int64_t number = 0;
+    if (piece.value && sema.literalKind(piece.value.type()) == LiteralKind::Int)
+      return params.op("kgen.literal_cast", type, piece.value.type().operand(0));
+    if (piece.value)
+      return sema.unwrap(piece.value).type() == type ? sema.unwrap(piece.value) : Param();
+    if (std::optional<kgen::DType> dtype = kgen::parseDType(piece.text);
+        dtype && type == params.dtypeType)
+      return params.integer(type, static_cast<int64_t>(*dtype));
+    return piece.text.getAsInteger(10, number) ? Param() : params.integer(type, number);
+  }
+
+  Param parseSpliced(function_ref<bool(Param)> isRight) {
+    Param value = next().value;
+    return value && isRight(value) ? value : Param();
+  }
+
+  Param parseOperands(StringRef name) {
+    auto node = [&](ParamKind kind, ArrayRef<Param> operands) {
+      return llvm::is_contained(operands, Param()) ? Param() : params.make(kind, {}, operands);
+    };
+    auto after = [&](auto parse) { return take(",") ? parse() : Param(); };
+    if (name == "scalar")
+      return node(ParamKind::SimdType, {params.index(1), parseNumber(params.dtypeType)});
+    if (name == "simd")
+      return node(ParamKind::SimdType, {parseNumber(params.indexType),
+                                        after([&] { return parseNumber(params.dtypeType); })});
+    if (name == "array")
+      return node(ParamKind::ArrayType,
+                  {parseNumber(params.indexType), after([&] { return parseType(); })});
+    if (name == "tuple" || name == "union")
+      return node(name == "tuple" ? ParamKind::TupleType : ParamKind::UnionType, parseTypeList());
+    if (name != "pointer" && name != "ref")
+      return {};
+    Param pointee = parseType();
+    Param origin = params.absent;
+    if (name == "ref")
+      origin = after([&] { return parseSpliced([](Param value) { return value.isOrigin(); }); });
+    Param space = take(",") ? parseNumber(params.indexType) : params.index(0);
+    return node(ParamKind::PointerType, {pointee, origin, space});
+  }
+
+  Param parseTypeList() {
+    if (!rest.empty() && rest.front().value && !rest.front().value.isType())
+      return parseSpliced([&](Param value) {
+        return sema.typeOf(value).is(ParamKind::ListType) &&
+               sema.typeOf(value).operand(0).isBound();
+      });
+    SmallVector<Param> types{parseType()};
+    while (take(","))
+      types.push_back(parseType());
+    return llvm::is_contained(types, Param()) ? Param() : params.list(types);
+  }
+
+  Param parseType() {
+    llvm::SaveAndRestore nesting(depth, depth + 1);
+    Piece piece = next();
+    if (piece.value || depth > maxDepth)
+      return piece.value && piece.value.isType() ? piece.value : Param();
+    if (std::optional<kgen::DType> dtype = builtinDType(piece.text))
+      return params.simdType({*dtype, 1});
+    StringRef name = piece.text;
+    if (!name.consume_front("!kgen.") && !name.consume_front("!pop.") &&
+        !name.consume_front("!lit."))
+      return {};
+    if (!take("<"))
+      return llvm::StringSwitch<Param>(name)
+          .Case("dtype", params.dtypeType)
+          .Case("string", params.stringType)
+          .Case("int_literal", params.intLiteralType)
+          .Case("float_literal", params.floatLiteralType)
+          .Case("none", params.noneType)
+          .Case("never", params.neverType)
+          .Default({});
+    Param type = parseOperands(name);
+    return take(">") ? type : Param();
+  }
+
+  Param parseOrigin() {
+    std::optional<kgen::OriginClass> which =
+        llvm::StringSwitch<std::optional<kgen::OriginClass>>(next().text)
+            .Case("untracked", kgen::OriginClass::Untracked)
+            .Case("static", kgen::OriginClass::Static)
+            .Case("any", kgen::OriginClass::Any)
+            .Default(std::nullopt);
+    Param isMutable = take(",") ? parseAttribute() : Param();
+    if (!which || !isMutable || !take(">") || sema.unwrap(isMutable).type() != params.boolType)
+      return {};
+    return params.make(ParamKind::OriginConstant, sema.originType(sema.unwrap(isMutable)), {}, {},
+                       static_cast<int64_t>(*which));
+  }
+
+  Param parseTypedNumber(StringRef digits) {
+    bool isNegative = digits.consume_front("-");
+    Param type = take(":") ? parseType() : params.indexType;
+    bool isFloat = digits.contains('.');
+    if (!type.is(ParamKind::SimdType) || digits.empty() ||
+        digits.find_first_not_of(isFloat ? "0123456789.eE+-" : "0123456789") != StringRef::npos)
+      return {};
+    std::optional<kgen::Literal> number = kgen::Literal::fromSource(digits, isFloat);
+    std::string fault;
+    if (number && isNegative)
+      number = number->unary("-", fault);
+    return number ? params.op("kgen.literal_cast", type, number->toParam(params)) : Param();
+  }
+
+  Param parseAttribute() {
+    llvm::SaveAndRestore nesting(depth, depth + 1);
+    Piece piece = next();
+    if (piece.value || depth > maxDepth)
+      return piece.value;
+    if (piece.text == "true" || piece.text == "false")
+      return params.boolean(piece.text == "true");
+    if (piece.text.starts_with("\""))
+      return params.string(piece.text.drop_front().rtrim('"'));
+    if (!take("<"))
+      return parseTypedNumber(piece.text);
+    if (piece.text == "#lit.origin")
+      return parseOrigin();
+    Param value;
+    if (piece.text == "#kgen.dtype.constant")
+      value = parseNumber(params.dtypeType);
+    else if (piece.text == "#index" && take("cmp_predicate"))
+      value = params.string(next().text);
+    return take(">") && (!take(":") || parseType()) ? value : Param();
+  }
+
+  Sema &sema;
+  kgen::Params &params;
+  ArrayRef<Piece> rest;
+  unsigned depth = 0;
+};
+
+/// The `pop` operation that does the work of one from the upstream `index` dialect.
+std::string translateIndexOperation(StringRef name) {
+  StringRef base =
+      llvm::StringSwitch<StringRef>(name)
+          .Cases({"add", "sub", "mul", "and", "or", "xor", "shl"}, name)
+          .Cases({"casts", "castu"}, "cast")
+          .Cases({"divs", "rems", "shrs", "maxs", "mins", "floordivs"}, name.drop_back())
+          .Default("");
+  return base.empty() ? "index." + name.str() : "pop." + base.str();
+}
+
+constexpr llvm::StringLiteral permittedOperations[] = {
+    "lit.copy",
+    "lit.move",
+    "lit.destroy",
+    "lit.use",
+    "lit.ownership.mark_initialized",
+    "lit.ownership.mark_destroyed",
+    "kgen.rebind",
+    "kgen.undef",
+    "kgen.struct.address",
+    "kgen.global_constant",
+    "kgen.global_variable",
+    "kgen.source_location",
+};
+
+struct Query {
+  llvm::StringLiteral name;
+  /// A letter for each operand, then for the result: type, string, index, bool, list, any.
+  llvm::StringLiteral shape;
+};
+
+constexpr Query queries[] = {
+    {"kgen.literal_cast", "aa"},
+    {"kgen.string.size", "si"},
+    {"kgen.string.address", "sp"},
+    {"kgen.string.concat", "sss"},
+    {"kgen.list.size", "li"},
+    {"kgen.size_of", "ti"},
+    {"kgen.align_of", "ti"},
+    {"kgen.is_trivially_copyable", "tb"},
+    {"kgen.is_trivially_movable", "tb"},
+    {"kgen.is_trivially_deinitable", "tb"},
+    {"kgen.type_name", "ts"},
+    {"kgen.base_name", "ts"},
+    {"kgen.function_name", "as"},
+    {"kgen.is_struct", "tb"},
+    {"kgen.field_count", "ti"},
+    {"kgen.field_name", "tis"},
+    {"kgen.field_type", "tit"},
+    {"kgen.field_offset", "tii"},
+    {"kgen.field_index", "tai"},
+    {"kgen.target.simd_bit_width", "i"},
+    {"kgen.target.triple", "s"},
+    {"kgen.target.cpu", "s"},
+    {"kgen.target.has_feature", "ab"},
+    {"kgen.is_defined", "ab"},
+    {"kgen.define", "as"},
+};
+
+const Query *findQuery(StringRef name) {
+  const Query *query = llvm::find_if(queries, [&](const Query &each) { return each.name == name; });
+  return query == std::end(queries) ? nullptr : query;
+}
+
+} // namespace
+
+Value Checker::emitRawText(bool isType, ArrayRef<const Expr *> parts, Location location) {
+  SmallVector<Piece> pieces;
+  for (const Expr *part : parts) {
+    bool isDotted = part->kind == ExprKind::Attribute && parts.size() == 1 &&
+                    (*part)[0]->isName(isType ? "__mlir_type" : "__mlir_attr");
+    if (isDotted || (part->kind == ExprKind::Name && part->backticked)) {
+      tokenize(part->text, pieces);
+      continue;
+    }
+    Value value = emitConstant(part);
+    if (!value)
+      return {};
+    pieces.push_back({{}, asList(value) ? asList(value) : value.constant});
+  }
+  if (Param result = RawParser(sema, pieces).parseWhole(isType))
+    return constant(result, location);
+  return error(location) << "this is not an MLIR " << (isType ? "type" : "attribute")
+                         << " that Fervor supports";
+}
+
+/// A compile-time operand or attribute, without the library's wrapper.
+Param Checker::rawOperand(const Expr *expr) {
+  Value value = emitConstant(expr);
+  if (!value)
+    return {};
+  if (Param list = asList(value))
+    return list;
+  switch (sema.literalKind(value.type)) {
+  case LiteralKind::String:
+    return value.type.operand(0);
+  case LiteralKind::Int:
+    return params.op("kgen.literal_cast", params.indexType, value.type.operand(0));
+  default:
+    break;
+  }
+  Param raw = sema.unwrap(value.constant);
+  return raw.type().is(ParamKind::SimdType) ? raw : value.constant;
+}
+
+Value Checker::emitQuery(StringRef name, Param type, ArrayRef<const Expr *> exprs,
+                         Location location) {
+  StringRef shape = findQuery(name)->shape;
+  auto typeFor = [&](char letter) {
+    return llvm::StringSwitch<Param>(StringRef(&letter, 1))
+        .Case("s", params.stringType)
+        .Case("i", params.indexType)
+        .Case("b", params.boolType)
+        .Case("t", params.anyType)
+        .Case("p", params.pointerType(params.simdType({kgen::DType::UInt8, 1})))
+        .Default({});
+  };
+  if (exprs.size() != shape.size() - 1)
+    return error(location) << "'" << name << "' takes " << shape.size() - 1 << " operands";
+  SmallVector<Param> operands;
+  for (auto [expr, letter] : llvm::zip(exprs, shape)) {
+    operands.push_back(letter == 't' ? emitType(expr) : rawOperand(expr));
+    if (!operands.back())
+      return {};
+    if (letter == 'i' && operands.back().type() != params.indexType)
+      return error(locate(expr)) << "'" << name << "' needs an integer here";
+  }
+  if (!type || !shape.ends_with("p"))
+    type = typeFor(shape.back()) ? typeFor(shape.back()) : type;
+  if (!type)
+    return error(location) << "'" << name << "' needs '_type'";
+  return constant(params.op(name, type, operands), location);
+}
+
+Value Checker::emitRawOperation(const Expr *head, ArrayRef<const Expr *> items,
+                                ArrayRef<const Expr *> exprs) {
+  Location location = locate(head);
+  std::string name = head->text.str();
+  Param type;
+  SmallVector<mlir::NamedAttribute> attributes;
+  for (const Expr *item : items) {
+    if (item->kind != ExprKind::Keyword)
+      return error(locate(item)) << "an attribute of an MLIR operation needs a name";
+    Param value = item->text == "_type" ? type = emitType((*item)[0]) : rawOperand((*item)[0]);
+    if (!value)
+      return {};
+    if (item->text != "_type")
+      attributes.push_back(builder.getNamedAttr(item->text, value));
+  }
+  if (findQuery(name))
+    return emitQuery(name, type, exprs, location);
+  SmallVector<Value> operands;
+  for (const Expr *expr : exprs) {
+    operands.push_back(decay(emitExpr(expr)));
+    if (!operands.back())
+      return {};
+  }
+  if (name == "index.cmp" && attributes.size() == 1 && operands.size() == 2) {
+    StringRef predicate = cast<Param>(attributes.pop_back_val().getValue()).asText().value_or("");
+    if (predicate == "sgt" || predicate == "sge")
+      std::swap(operands[0], operands[1]);
+    name = llvm::StringSwitch<StringRef>(predicate)
+               .Cases({"slt", "sgt"}, "pop.lt")
+               .Cases({"sle", "sge"}, "pop.le")
+               .Case("eq", "pop.eq")
+               .Case("ne", "pop.ne")
+               .Default("index.cmp");
+  } else if (name == "pop.cast_to_builtin" || name == "pop.cast_from_builtin") {
+    name = "pop.cast";
+  } else if (head->text.starts_with("index.")) {
+    name = translateIndexOperation(head->text.drop_front(strlen("index.")));
+  }
+  return buildRawOperation(name, type, attributes, operands, location);
+}
+
+static Param defaultResultType(kgen::Params &params, StringRef name, ArrayRef<Value> operands) {
+  if (operands.empty() || name == "pop.external_call" || name == "pop.llvm_intrinsic")
+    return {};
+  Param first = operands[0].type;
+  if (name == "pop.load")
+    return first.is(ParamKind::PointerType) ? first.operand(0) : Param();
+  if (name.ends_with("select") && operands.size() > 1)
+    return operands[1].type;
+  if (!llvm::is_contained({"pop.eq", "pop.ne", "pop.lt", "pop.le"}, name) ||
+      !first.is(ParamKind::SimdType))
+    return first;
+  Param length = first.simdShape() ? params.index(first.simdShape()->length) : first.operand(0);
+  return params.make(
+      ParamKind::SimdType, {},
+      {length, params.integer(params.dtypeType, static_cast<int64_t>(kgen::DType::Bool))});
+}
+
+Value Checker::buildRawOperation(StringRef name, Param type,
+                                 SmallVectorImpl<mlir::NamedAttribute> &attributes,
+                                 ArrayRef<Value> operands, Location location) {
+  std::optional<mlir::RegisteredOperationName> info =
+      mlir::RegisteredOperationName::lookup(name, sema.context);
+  if (!info || !(name.starts_with("pop.") || llvm::is_contained(permittedOperations, name)))
+    return error(location) << "the MLIR operation '" << name << "' is not supported";
+  for (mlir::NamedAttribute attribute : attributes)
+    if (!llvm::is_contained(info->getAttributeNames(), attribute.getName()))
+      return error(location) << "'" << name << "' has no attribute " << attribute.getName();
+  if (info->hasTrait<mlir::OpTrait::ZeroResults>())
+    type = {};
+  else if (!type && !(type = defaultResultType(params, name, operands)))
+    return error(location) << "cannot infer the result type of '" << name << "'; give '_type'";
+  if (name == "lit.copy")
+    attributes.push_back(builder.getNamedAttr("explicitly", builder.getUnitAttr()));
+
+  SmallVector<mlir::Value> inputs;
+  bool folds = (pop::opcodeOf(name) || name == "pop.select" || name == "pop.pointer.cast") &&
+               llvm::all_of(operands, [](const Value &each) { return each.is(Form::Constant); });
+  if (constantMode && !folds)
+    return error(location) << "'" << name << "' cannot run in a compile-time expression";
+  for (const Value &operand : operands)
+    inputs.push_back(toRegister(operand));
+  mlir::Operation *op = build(name, location, inputs, type, attributes);
+  bool needsAddresses = name.starts_with("lit.") && name != "lit.use";
+  if (needsAddresses && !llvm::all_of(operands, [](const Value &each) {
+        return each.type.is(ParamKind::PointerType);
+      }))
+    return error(location) << "the operands of '" << name << "' must be raw pointers";
+  if (failed(info->verifyInvariants(op))) {
+    ++sema.errorCount;
+    return {};
+  }
+  if (!type)
+    return none(location);
+  if (folds && name == "pop.pointer.cast")
+    return constant(params.make(ParamKind::Rebind, type, operands[0].constant), location);
+  if (folds)
+    return popOp(name, type, operands, location);
+  Value result = registerValue(op->getResult(0), location);
+  return params.isRegisterType(type) ? result : toOwned(result);
+}
+
+} // namespace fervor::sema

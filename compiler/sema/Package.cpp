@@ -1,0 +1,285 @@
+#include "compiler/sema/Package.h"
+
+#include "compiler/sema/Sema.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "support/Timing.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/xxhash.h"
+
+#include <cstring>
+
+namespace fervor::sema {
+namespace {
+
+constexpr uint32_t formatVersion = 1;
+constexpr llvm::StringLiteral magic = "FERVORPK";
+
+struct Header {
+  llvm::support::ulittle32_t version;
+  char signature[magic.size()];
+  llvm::support::ulittle32_t reserved;
+  llvm::support::ulittle64_t size;
+  llvm::support::ulittle64_t checksum;
+};
+
+constexpr llvm::StringLiteral kindNames[] = {"import", "alias", "fn", "module", "struct", "trait"};
+
+/// Names each stored fact of a declaration once, for the writer and the reader alike.
+template <typename Archive>
+void transfer(Archive &archive, Decl *decl) {
+  archive("deprecation", decl->deprecation);
+  if (auto *scope = dyn_cast<ScopeDecl>(decl)) {
+    archive("parameters", scope->parameters);
+    archive("self", scope->selfType);
+  }
+  if (auto *import = dyn_cast<ImportDecl>(decl)) {
+    archive("path", import->path);
+    archive("member", import->member);
+    archive("loads", import->alsoLoads);
+  } else if (auto *alias = dyn_cast<AliasDecl>(decl)) {
+    archive("parameters", alias->parameters);
+    archive("constraints", alias->constraints);
+    archive("value", alias->value);
+    archive("type", alias->declaredType);
+  } else if (auto *function = dyn_cast<FunctionDecl>(decl)) {
+    archive("flags", function->flags);
+    archive("outer", function->outerParameters);
+    archive("type", function->type.node);
+    archive("export", function->exportName);
+    archive("unavailable", function->unavailability);
+    archive("folded", function->folded);
+  } else if (auto *module = dyn_cast<ModuleDecl>(decl)) {
+    archive("package", module->isPackage);
+  } else if (auto *structure = dyn_cast<StructDecl>(decl)) {
+    archive("constraints", structure->constraints);
+    archive("alignment", structure->alignment);
+    archive("closure", structure->isClosure);
+    archive("fields", structure->fields);
+    archive("conformances", structure->conformances);
+    archive("linear", structure->linearMessage);
+  } else if (auto *trait = dyn_cast<TraitDecl>(decl)) {
+    archive("trait", trait->trait);
+    archive("lineage", trait->lineage);
+  }
+}
+
+/// Leaves out whatever is null, empty or zero.
+struct RecordWriter {
+  mlir::Builder builder;
+  mlir::NamedAttrList record;
+
+  template <typename T>
+  void operator()(StringRef key, const T &value) {
+    if (mlir::Attribute encoded = encode(value))
+      record.append(key, encoded);
+  }
+  static mlir::Attribute encode(mlir::Attribute value) { return value; }
+  mlir::Attribute encode(const std::string &value) {
+    return value.empty() ? nullptr : builder.getStringAttr(value);
+  }
+  mlir::Attribute encode(std::integral auto value) {
+    return value ? builder.getI64IntegerAttr(value) : nullptr;
+  }
+  mlir::Attribute encode(const kgen::Field &field) {
+    return builder.getArrayAttr({field.name, field.type});
+  }
+  mlir::Attribute encode(const Conformance &entry) {
+    return builder.getArrayAttr({entry.trait, entry.condition});
+  }
+  template <typename T>
+  mlir::Attribute encode(const SmallVectorImpl<T> &values) {
+    SmallVector<mlir::Attribute> items;
+    for (const T &value : values)
+      items.push_back(encode(value));
+    return items.empty() ? nullptr : builder.getArrayAttr(items);
+  }
+};
+
+struct RecordReader {
+  mlir::DictionaryAttr record;
+
+  template <typename T>
+  void operator()(StringRef key, T &value) {
+    if (mlir::Attribute encoded = record.get(key))
+      decode(encoded, value);
+  }
+  static void decode(mlir::Attribute from, Param &to) { to = cast<Param>(from); }
+  static void decode(mlir::Attribute from, StringAttr &to) { to = cast<StringAttr>(from); }
+  static void decode(mlir::Attribute from, std::string &to) { to = cast<StringAttr>(from).str(); }
+  static void decode(mlir::Attribute from, std::integral auto &to) {
+    to = cast<mlir::IntegerAttr>(from).getInt();
+  }
+  static void decode(mlir::Attribute from, kgen::Field &to) {
+    decode(cast<mlir::ArrayAttr>(from)[0], to.name);
+    decode(cast<mlir::ArrayAttr>(from)[1], to.type);
+  }
+  static void decode(mlir::Attribute from, Conformance &to) {
+    decode(cast<mlir::ArrayAttr>(from)[0], to.trait);
+    decode(cast<mlir::ArrayAttr>(from)[1], to.condition);
+  }
+  template <typename T>
+  static void decode(mlir::Attribute from, SmallVectorImpl<T> &to) {
+    for (mlir::Attribute item : cast<mlir::ArrayAttr>(from))
+      decode(item, to.emplace_back());
+  }
+};
+
+lit::DeclOp writeDecl(Sema &sema, Decl *decl) {
+  mlir::OpBuilder builder(sema.context);
+  RecordWriter writer{builder, {}};
+  transfer(writer, decl);
+  if (!isa<ImportDecl>(decl))
+    writer("symbol", decl->symbol);
+  auto op = lit::DeclOp::create(builder, decl->location, kindNames[static_cast<int>(decl->kind)],
+                                decl->name, writer.record.getDictionary(sema.context));
+  SmallVector<mlir::Operation *> children;
+  if (auto *function = dyn_cast<FunctionDecl>(decl); function && function->generator)
+    children.push_back(function->generator->clone());
+  if (auto *scope = dyn_cast<ScopeDecl>(decl))
+    for (Decl *member : scope->ordered)
+      children.push_back(writeDecl(sema, member));
+  if (auto *module = dyn_cast<ModuleDecl>(decl))
+    for (const std::string &name : sema.submoduleNames(module))
+      if (ModuleDecl *submodule = sema.findSubmodule(module, name))
+        children.push_back(writeDecl(sema, submodule));
+  if (!children.empty())
+    op.getMembers().emplaceBlock();
+  for (mlir::Operation *child : children)
+    op.getMembers().front().push_back(child);
+  return op;
+}
+
+/// Why the file is not a package that can be read, or an empty string.
+std::string checkHeader(StringRef bytes) {
+  Header header{};
+  std::memcpy(&header, bytes.data(), std::min(bytes.size(), sizeof header));
+  if (StringRef(header.signature, magic.size()) != magic)
+    return "it is not a package that Fervor wrote; precompile it again from its source";
+  if (header.version > formatVersion)
+    return llvm::formatv("it has format version {0}, and this Fervor reads up to version {1}; "
+                         "upgrade Fervor or precompile the package again",
+                         static_cast<uint32_t>(header.version), formatVersion);
+  StringRef payload = bytes.substr(sizeof header);
+  if (header.version == 0 || header.size != payload.size() ||
+      header.checksum != llvm::xxh3_64bits(payload))
+    return "it is damaged or incomplete; precompile it again";
+  return {};
+}
+
+} // namespace
+
+LogicalResult writePackage(Sema &sema, ModuleDecl *package, llvm::raw_ostream &out) {
+  mlir::OwningOpRef<lit::DeclOp> root = writeDecl(sema, package);
+  std::string payload;
+  llvm::raw_string_ostream stream(payload);
+  if (failed(mlir::writeBytecodeToFile(*root, stream, mlir::BytecodeWriterConfig("fervor"))))
+    return failure();
+  Header header{};
+  header.version = formatVersion;
+  std::memcpy(header.signature, magic.data(), magic.size());
+  header.size = payload.size();
+  header.checksum = llvm::xxh3_64bits(payload);
+  out << StringRef(reinterpret_cast<const char *>(&header), sizeof header) << payload;
+  return success();
+}
+
+PackageReader::PackageReader(Sema &sema, std::unique_ptr<llvm::MemoryBuffer> file)
+    : sema(sema), file(std::move(file)), config(sema.context, /*verifyAfterParse=*/false) {}
+
+PackageReader::~PackageReader() {
+  if (bytecode)
+    (void)bytecode->finalize([](mlir::Operation *) { return false; });
+}
+
+std::unique_ptr<PackageReader> PackageReader::open(Sema &sema, StringRef path) {
+  TimeScope time("reading packages");
+  auto refuse = [&](const Twine &reason) {
+    sema.error(mlir::UnknownLoc::get(sema.context)) << "cannot read '" << path << "': " << reason;
+    return nullptr;
+  };
+  auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+  if (!file)
+    return refuse(file.getError().message());
+  StringRef bytes = (*file)->getBuffer();
+  if (std::string fault = checkHeader(bytes); !fault.empty())
+    return refuse(fault);
+  auto reader = std::make_unique<PackageReader>(sema, std::move(*file));
+  reader->bytecode.emplace(llvm::MemoryBufferRef(bytes.substr(sizeof(Header)), path),
+                           reader->config, /*lazyLoad=*/true);
+  if (failed(reader->bytecode->readTopLevel(&reader->contents)) || reader->contents.empty() ||
+      !isa<lit::DeclOp>(reader->contents.front()))
+    return refuse("it is damaged; precompile it again");
+  return reader;
+}
+
+mlir::Block *PackageReader::materialize(lit::DeclOp op) {
+  if (bytecode->isMaterializable(op) &&
+      failed(bytecode->materialize(
+          op, [](mlir::Operation *nested) { return !isa<lit::DeclOp>(nested); })))
+    sema.error(op.getLoc()) << "cannot read " << op.getNameAttr() << " from its package";
+  return op.getMembers().empty() ? nullptr : &op.getMembers().front();
+}
+
+Decl *PackageReader::readDecl(lit::DeclOp op) {
+  Location location = op.getLoc();
+  Decl *decl = nullptr;
+  switch (static_cast<Decl::Kind>(llvm::find(kindNames, op.getKind()) - std::begin(kindNames))) {
+  case Decl::Kind::Import:
+    decl = sema.create<ImportDecl>(location);
+    break;
+  case Decl::Kind::Alias:
+    decl = sema.create<AliasDecl>(location);
+    break;
+  case Decl::Kind::Function:
+    decl = sema.create<FunctionDecl>(location);
+    cast<FunctionDecl>(decl)->folding = Step::Done;
+    break;
+  case Decl::Kind::Module:
+    decl = sema.create<ModuleDecl>(location);
+    cast<ModuleDecl>(decl)->reader = this;
+    break;
+  case Decl::Kind::Struct: {
+    auto *structure = sema.create<StructDecl>(location);
+    structure->layout = structure->listing = Step::Done;
+    decl = structure;
+    break;
+  }
+  default:
+    decl = sema.create<TraitDecl>(location);
+  }
+  RecordReader reader{op.getRecord()};
+  transfer(reader, decl);
+  decl->stored = op;
+  if (!isa<ImportDecl>(decl))
+    decl->signature = Step::Done;
+  return decl;
+}
+
+void PackageReader::readMembers(ScopeDecl *scope) {
+  TimeScope time("reading packages");
+  mlir::Block *members = materialize(scope->stored);
+  if (!members)
+    return;
+  for (auto op : members->getOps<lit::DeclOp>()) {
+    Decl *decl = readDecl(op);
+    auto symbol = op.getRecord().getAs<StringAttr>("symbol");
+    if (auto *submodule = dyn_cast<ModuleDecl>(decl)) {
+      submodule->name = op.getNameAttr();
+      submodule->symbol = symbol;
+      submodule->parent = scope;
+      submodule->module = submodule;
+      cast<ModuleDecl>(scope)->submodules[op.getName()] = submodule;
+      continue;
+    }
+    decl->module = scope->module;
+    sema.adopt(scope, decl, op.getName(), symbol);
+  }
+}
+
+kgen::GeneratorOp PackageReader::readGenerator(FunctionDecl *function) {
+  TimeScope time("reading packages");
+  mlir::Block *body = materialize(function->stored);
+  return body && !body->empty() ? dyn_cast<kgen::GeneratorOp>(body->front()) : nullptr;
+}
+
+} // namespace fervor::sema

@@ -1,0 +1,39 @@
+// The `.mojoc` format: a versioned header, then declarations and generators as MLIR bytecode.
+#pragma once
+
+#include "compiler/sema/Decl.h"
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/AsmState.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace fervor::sema {
+
+class Sema;
+
+/// Writes a checked package, with every module below it.
+LogicalResult writePackage(Sema &sema, ModuleDecl *package, llvm::raw_ostream &out);
+
+/// Reads a scope's members when they are first needed, and a function's body likewise.
+class PackageReader {
+public:
+  /// Null after an error.
+  static std::unique_ptr<PackageReader> open(Sema &sema, StringRef path);
+  PackageReader(Sema &sema, std::unique_ptr<llvm::MemoryBuffer> file);
+  ~PackageReader();
+
+  lit::DeclOp root() { return cast<lit::DeclOp>(contents.front()); }
+  void readMembers(ScopeDecl *scope);
+  kgen::GeneratorOp readGenerator(FunctionDecl *function);
+
+private:
+  mlir::Block *materialize(lit::DeclOp op);
+  Decl *readDecl(lit::DeclOp op);
+
+  Sema &sema;
+  std::unique_ptr<llvm::MemoryBuffer> file;
+  mlir::ParserConfig config;
+  mlir::Block contents;
+  std::optional<mlir::BytecodeReader> bytecode;
+};
+
+} // namespace fervor::sema

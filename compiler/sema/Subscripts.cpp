@@ -1,0 +1,173 @@
+// What `base[...]` means: parameters for a type or a function, or an item of a value.
+#include "compiler/sema/Checker.h"
+
+namespace fervor::sema {
+
+Value Checker::applyParameters(const Value &generic, ArrayRef<Operand> operands, bool keepDefaults,
+                               Location location) {
+  if (!generic)
+    return {};
+  Param body = generic.constant.operand(1);
+  StructDecl *decl = sema.structOf(body);
+  std::string reason;
+  Binder binder(*this, &reason);
+  binder.addSlots(generic.constant.operand(0).operands());
+  // An empty `[]` is the way to give a variadic parameter no values.
+  bool staysOpen = keepDefaults && !operands.empty();
+  if (!binder.assign(operands) ||
+      !binder.finish(staysOpen ? Binder::Missing::LeaveOpenAsIs : Binder::Missing::LeaveOpen))
+    return error(location) << "cannot bind the parameters of '"
+                           << (generic.name.empty() && decl ? decl->name.getValue() : generic.name)
+                           << "': " << reason;
+  Param bound = binder.substitute(body);
+  if (!binder.openInputs.empty()) {
+    Value open = constant(
+        params.make(ParamKind::Lambda, {}, {params.list(binder.openInputs), bound}), location);
+    open.constraints = binder.substitute(generic.constraints);
+    open.name = generic.name;
+    return open;
+  }
+  auto requireAll = [&](ArrayRef<Param> constraints, kgen::Substitution &substitute) {
+    for (Param constraint : constraints) {
+      Param condition = substitute(constraint.operand(0));
+      if (proves(condition))
+        continue;
+      std::string message =
+          "'" + sema.describe(bound) + "' needs '" + sema.describe(constraint) + "'";
+      require(condition, location,
+              constraint.text().empty() ? message : message + ": " + constraint.text().str());
+    }
+  };
+  if (generic.constraints)
+    requireAll(generic.constraints.operands(), binder.substitute);
+  if (decl && !decl->constraints.empty()) {
+    kgen::Substitution substitute = sema.bindingsOf(bound);
+    requireAll(decl->constraints, substitute);
+  }
+  return constant(bound, location);
+}
+
+bool Checker::takesParameterIndex(Param type, StringRef &getter) {
+  getter = "__getitem_param__";
+  if (!methodsOf(type, getter).empty())
+    return true;
+  // Before it had a name of its own, it was a `__getitem__` with parameters and no index.
+  getter = "__getitem__";
+  SmallVector<Callee, 1> getters = methodsOf(type, getter);
+  return !getters.empty() && llvm::all_of(getters, [&](const Callee &callee) {
+    return succeeded(sema.resolveSignature(callee.decl)) && callee.type().arguments().size() == 1;
+  });
+}
+
+Operands Checker::setterOperands(Param type, StringRef setter, Operands indices,
+                                 const Value &value) {
+  Operand stored(value);
+  for (const Callee &callee : methodsOf(type, setter)) {
+    if (failed(sema.resolveSignature(callee.decl)) || callee.type().arguments().empty())
+      continue;
+    Input last = Input::from(callee.type().arguments().back());
+    auto namesLast = [&](const Operand &index) { return last.name == index.keyword; };
+    auto namesAnother = [&](const Operand &index) {
+      return llvm::any_of(callee.type().arguments().drop_back(),
+                          [&](Param input) { return input.text() == index.keyword; });
+    };
+    if (llvm::none_of(indices, namesLast) && !last.defaultValue &&
+        (last.binding == Binding::Keyword || llvm::any_of(indices, namesAnother)))
+      stored.keyword = last.name.getValue();
+  }
+  auto *firstKeyword =
+      llvm::find_if(indices, [](const Operand &each) { return !each.keyword.empty(); });
+  indices.insert(stored.keyword.empty() ? firstKeyword : indices.end(), stored);
+  return indices;
+}
+
+/// Lets the result of a getter be changed, if there is a setter to hand it back to.
+Value Checker::withSetter(Value value, const Value &base, StringRef setter, Operands indices) {
+  if (!value.isRunTime() || value.is(Form::Place) || !isMutable(base) ||
+      methodsOf(base.type, setter).empty())
+    return value;
+  auto pending = std::make_shared<Pending>();
+  pending->name = setter;
+  pending->receiver = base;
+  pending->operands = std::move(indices);
+  value.pending = std::move(pending);
+  return value;
+}
+
+Value Checker::getItem(const Value &base, Operands indices, Location location) {
+  if (methodsOf(base.type, "__getitem__").empty())
+    return error(location) << base.type << " cannot be subscripted: it has no '__getitem__' method";
+  return withSetter(callMethod(base, "__getitem__", indices, location), base, "__setitem__",
+                    indices);
+}
+
+Value Checker::subscriptValue(const Value &written, const Expr *expr, bool isCallee) {
+  Location location = locate(expr);
+  ArrayRef<const Expr *> items = expr->children.drop_front();
+  Operands operands;
+  auto emitParameters = [&] {
+    ConstantMode mode(*this);
+    return emitOperands(items, operands, /*areParameters=*/true);
+  };
+  if (written.is(Form::Function))
+    return emitParameters() ? withParameters(written, operands) : Value();
+  if (written.is(Form::Constant) && written.constant.is(ParamKind::Lambda) &&
+      written.type.isBound())
+    return emitParameters() ? applyParameters(written, operands, isCallee, location) : Value();
+  if (written.is(Form::Constant) && written.type.isBound())
+    return error(location) << written.constant << " takes no more parameters";
+
+  Param list = asList(written);
+  if (list && items.size() == 1 && (constantMode || sema.typeOf(list).operand(0).isBound())) {
+    Value index = emitConstant(items[0], sema.intType());
+    if (!index)
+      return {};
+    Param raw = sema.unwrap(index.constant);
+    if (list.is(ParamKind::List) && raw.asInteger() &&
+        static_cast<size_t>(*raw.asInteger()) >= list.operands().size())
+      return error(location) << "the index " << raw << " is out of range for " << list;
+    return constant(params.make(ParamKind::Element, sema.typeOf(list).operand(0), {list, raw}),
+                    location);
+  }
+  Value base = decay(written);
+  if (!base)
+    return {};
+  bool takesReceiver = false;
+  if (methodsOf(base.type, "__getitem__").empty())
+    if (SmallVector<Callee, 1> callees = calleesOf(base, takesReceiver); !callees.empty()) {
+      Value function = takesReceiver ? emitMember(base, "__call__", location)
+                                     : functionValue(base.name, std::move(callees), location);
+      return emitParameters() ? withParameters(function, operands) : Value();
+    }
+  StringRef getter;
+  if (items.empty() || !takesParameterIndex(base.type, getter))
+    return emitOperands(items, operands) ? getItem(base, std::move(operands), location) : Value();
+
+  bool hasBoth = getter != "__getitem__" && !methodsOf(base.type, "__getitem__").empty();
+  if (!(hasBoth ? emitOperands(items, operands) : emitParameters()))
+    return {};
+  if (hasBoth && !llvm::all_of(operands, [](const Operand &each) {
+        return each.value.is(Form::Constant) && each.keyword.empty();
+      }))
+    return getItem(base, std::move(operands), location);
+  if (sema.isKnown(base.type, Known::Tuple) && base.type.operand(0).is(ParamKind::List) &&
+      operands.size() == 1)
+    if (Param index = tryConvertConstant(operands[0].value, sema.intType());
+        index && index.asInteger()) {
+      if (static_cast<size_t>(*index.asInteger()) >= base.type.operand(0).operands().size())
+        return error(location) << "the index " << index << " is out of range for " << base.type;
+      return tupleElement(base, *index.asInteger(), location);
+    }
+  return call(withParameters(emitMember(base, getter, location), operands), {}, location);
+}
+
+Value Checker::emitSubscript(const Expr *expr, bool isCallee) {
+  if (std::optional<Value> special = emitCompilerSubscript(expr))
+    return *special;
+  Value base = emitExpr((*expr)[0]);
+  if (base.is(Form::Deferred) && isImplicitMember(base))
+    return extendImplicitMember(base, expr);
+  return base ? subscriptValue(base, expr, isCallee) : base;
+}
+
+} // namespace fervor::sema
