@@ -7,7 +7,8 @@ namespace fervor::sema {
 
 Checker::Checker(Sema &sema, ModuleDecl *module, ScopeDecl *container)
     : sema(sema), params(sema.params), module(module), container(container), builder(sema.context),
-      rootScope{nullptr, this, {}}, scope(&rootScope), parametersInScope(ArrayRef<Param>(container->parameters)) {
+      rootScope{nullptr, this, {}}, scope(&rootScope),
+      parametersInScope(ArrayRef<Param>(container->parameters)) {
   if (auto *structure = dyn_cast<StructDecl>(container))
     for (Param constraint : structure->constraints)
       facts.push_back(constraint.operand(0));

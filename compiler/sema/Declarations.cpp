@@ -128,6 +128,11 @@ void Checker::addConformances(StructDecl &decl, ArrayRef<syntax::Conformance> en
       decl.linearMessage = sema.text(message);
     for (const Param &trait : bound.operands())
       for (Param implied : condition == never ? ArrayRef(trait) : sema.lineageOf(trait)) {
+        // A conditional `Copyable` must not take away the `Movable` that the fields give.
+        if (implied != trait && condition != params.boolean(true) &&
+            (implied == sema.knownTrait(Known::Movable) ||
+             implied == sema.knownTrait(Known::Deinitable)))
+          continue;
         auto *known = llvm::find_if(decl.conformances,
                                     [&](const Conformance &each) { return each.trait == implied; });
         if (known == decl.conformances.end()) {

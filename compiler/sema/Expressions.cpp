@@ -276,6 +276,8 @@ Value Checker::emitWalrus(const Expr *expr) {
   const Expr *name = (*expr)[0];
   Target target = emitTarget(name);
   Value value = emitExpr((*expr)[1], target.setter.empty() ? target.base.type : Param());
+  if (name->kind == ExprKind::Binding)
+    name = (*name)[0];
   if (name->kind == ExprKind::Name || (!target.pattern && target.setter.empty())) {
     store(target, value);
     return target.pattern ? (value ? emitExpr(name) : value) : target.base;

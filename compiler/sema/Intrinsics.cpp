@@ -4,7 +4,7 @@
 namespace fervor::sema {
 
 bool isCompilerAlias(StringRef name) {
-  return name == "Some" || name == "SomeTypeList" || name == "downcast";
+  return name == "Some" || name == "SomeTypeList" || name == "downcast" || name == "trait_downcast";
 }
 
 Value Checker::emitFunctionsInModule(Location location) {
@@ -43,6 +43,19 @@ std::optional<Value> Checker::emitCompilerCall(const Expr *expr) {
       return boolean(params.conformsTo(list, bound));
     return error(location) << "'all_conforms_to' needs a list of types";
   }
+  if (head->isName("trait_downcast") && items.size() == 1 && operands.size() == 1) {
+    module->legacy.report(
+        location, head->text,
+        "'trait_downcast' is gone; assert 'conforms_to', and use the value as it is", 0, {});
+    Param bound = emitBound(items[0]);
+    Value value = decay(emitExpr(operands[0]));
+    if (!bound || !value)
+      return Value();
+    kgen::ParamAssertOp::create(
+        builder, location, params.conformsTo(value.type, bound),
+        params.string("the value does not conform to '" + sema.describe(bound) + "'"));
+    return retype(value, params.make(ParamKind::Rebind, bound, value.type));
+  }
   if (callee->kind != ExprKind::Name || callee->backticked)
     return std::nullopt;
   StringRef name = callee->text;
@@ -78,7 +91,7 @@ std::optional<Value> Checker::emitCompilerCall(const Expr *expr) {
   if (name == "__materialize") {
     Value value = emitConstant(operands[0]);
     value.isTemporary = true;
-    return constantMode ? value : toOwned(value);
+    return value;
   }
   Value value = decay(emitExpr(operands[0]));
   if (!value)

@@ -124,6 +124,16 @@ Value Checker::emitBinary(StringRef op, Value left, Value right, Location locati
   for (Value *operand : {&left, &right})
     if (operand->hasType() && sema.isKnown(operand->type, Known::SIMDLength))
       *operand = retype(*operand, sema.intType());
+  // `Int`'s own `==` is written in terms of this one, as in `Self.length == 1`.
+  Param integer = sema.intType();
+  if ((op == "==" || op == "!=") && left.is(Form::Constant) && left.type == integer &&
+      right.is(Form::Constant) &&
+      (right.type == integer || isLiteralConversion(right.type, integer)))
+    return wrapRaw(
+        sema.knownType(Known::Bool),
+        popOp(op == "==" ? "pop.eq" : "pop.ne", params.boolType,
+              {fieldOf(left, 0, location), fieldOf(convert(right, integer), 0, location)},
+              location));
   // A literal beside a typed operand adopts its type, unless that operand has its own idea.
   const OperatorMethods &methods = methodsFor(op);
   bool isTyped =

@@ -7,7 +7,7 @@ namespace fervor::sema {
 VariadicShape VariadicShape::of(Sema &sema, Variadic variadic, Param container) {
   ArrayRef<Param> bindings = container.operands();
   if (variadic == Variadic::Keywords)
-    return {bindings[0], {}, Convention::Var};
+    return {bindings[1], {}, Convention::Var};
   bool isPack = variadic == Variadic::Pack;
   Convention convention = Convention::Imm;
   if (bindings[isPack ? 2 : 3].asInteger() == 1)
@@ -74,7 +74,7 @@ bool Matcher::distributeOne(const Operand &operand, size_t &next) {
     index = find(takesKeywords);
     if (index == inputs.size())
       return binder.fail("it takes no '**' argument");
-  } else if (!operand.keyword.empty()) {
+  } else if (!operand.keyword.empty() && !request.implicitOnly) {
     index = find([&](const Input &input) {
       return input.name == operand.keyword && input.binding != Binding::Positional &&
              input.variadic == Variadic::No;
@@ -342,13 +342,22 @@ std::optional<Match> Matcher::run() {
                mismatches};
 }
 
-bool isCandidate(Sema &sema, const CallRequest &request, const Callee &callee) {
+bool isCandidate(Sema &sema, const CallRequest &request, const Callee &callee,
+                 bool explaining = false) {
   FunctionDecl *decl = callee.decl;
   if (!decl)
     return true;
   if (request.implicitOnly && decl->signature == Step::Pending && decl->syntax &&
       decl->syntax->decorators.empty())
     return false;
+  // Ruling a candidate out by its syntax spares resolving it, and so avoids many cycles.
+  if (decl->signature == Step::Pending && decl->syntax && !explaining && !request.implicitOnly)
+    for (const Operand &operand : request.operands)
+      if (!operand.keyword.empty() &&
+          llvm::none_of(decl->syntax->function->arguments, [&](const syntax::Input &input) {
+            return input.name == operand.keyword || input.variadic == syntax::Variadic::Keyword;
+          }))
+        return false;
   // A signature may call an overload of its own name, and then it is not a candidate itself.
   if (decl->signature == Step::Running || failed(sema.resolveSignature(decl)))
     return false;
@@ -412,7 +421,7 @@ void explainOverloads(Checker &checker, const CallRequest &request, StringRef na
       return checker.noteEarlierError();
     if (callee.decl && callee.decl->signature == Step::Running)
       reasons.emplace_back(&callee, "its own signature depends on this call");
-    else if (isCandidate(checker.sema, request, callee))
+    else if (isCandidate(checker.sema, request, callee, /*explaining=*/true))
       Matcher(checker, request, callee, &reasons.emplace_back(&callee, "").second).run();
   }
   Report report = checker.error(location);

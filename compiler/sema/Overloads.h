@@ -13,7 +13,7 @@ struct CallRequest {
   ArrayRef<Operand> parameters;
   /// Whether an operand may go through an `@implicit` initializer.
   bool allowImplicit = true;
-  /// Whether only `@implicit` initializers are candidates.
+  /// Whether only `@implicit` initializers are candidates. The keyword is then the outer call's.
   bool implicitOnly = false;
   /// Infers without checking, for a call that was checked in its generic form.
   bool trusted = false;

@@ -139,6 +139,9 @@ Value Checker::subscriptValue(const Value &written, const Expr *expr, bool isCal
                                      : functionValue(base.name, std::move(callees), location);
       return emitParameters() ? withParameters(function, operands) : Value();
     }
+  if (std::optional<Value> alias = findTypeMember(base.type, "__getitem_param__", location);
+      alias && alias->constant.is(ParamKind::Lambda))
+    return subscriptValue(*alias, expr, isCallee);
   StringRef getter;
   if (items.empty() || !takesParameterIndex(base.type, getter))
     return emitOperands(items, operands) ? getItem(base, std::move(operands), location) : Value();

@@ -317,7 +317,6 @@ void Checker::initialize(const Value &destination, const Value &value, bool isFr
                       << " does not copy implicitly to run time; use 'materialize[...]()'";
       return;
     }
-    lit::MarkInitializedOp::create(builder, location, destination.ir);
     kgen::ParamStoreOp::create(builder, location, value.constant, destination.ir);
   } else if (value.is(Form::Place)) {
     if (!has(Known::ImplicitlyCopyable)) {

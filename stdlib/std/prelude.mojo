@@ -46,7 +46,7 @@ from std.builtin.origin import (
     UntrackedOrigin,
 )
 from std.builtin.range import range
-from std.builtin.rebind import rebind, rebind_var, trait_downcast
+from std.builtin.rebind import rebind, rebind_var
 from std.builtin.simd_length import SIMDLength
 from std.builtin.slice import ContiguousSlice, Slice
 from std.builtin.tuple import Tuple

@@ -22,12 +22,3 @@ def rebind_var[Source: AnyType, //, Target: AnyType](var value: Source, out resu
         ),
         __get_mvalue_as_litref(result),
     )
-
-
-@deprecated("'trait_downcast' is gone; assert 'conforms_to', and use the value as it is")
-@always_inline
-def trait_downcast[
-    T: AnyType, //, Trait: type_of(AnyType)
-](ref value: T) -> ref[value] downcast[T, Trait]:
-    """Returns `value` under a bound that is checked in each instance."""
-    return rebind[downcast[T, Trait]](value)

@@ -2,6 +2,7 @@
 
 from std.hash import Hasher
 from std.memory.pointer import _address_of
+from ._raw import _RawReference
 
 
 struct Tuple[*Ts: AnyType](
@@ -35,6 +36,15 @@ struct Tuple[*Ts: AnyType](
     @always_inline("builtin")
     def __len__(self) -> Int:
         return Self.Ts.length
+
+    @always_inline
+    def __getitem_param__[index: Int](ref self) -> ref[self] Self.Ts[index]:
+        comptime Element = _RawReference[Self.Ts[index], origin_of(self)]
+        return __get_litref_as_mvalue(
+            __mlir_op.`kgen.struct.address`[index=index, _type=Element](
+                __get_mvalue_as_litref(self._mlir_value)
+            )
+        )
 
     def __contains__[T: Equatable, //](self, value: T) -> Bool:
         comptime for i in range(Self.Ts.length):

@@ -135,11 +135,13 @@ struct TypeList[*Ts: AnyType](Sized, TrivialRegisterPassable):
     def __len__(self) -> Int:
         return Self.Ts.length
 
-    @always_inline("builtin")
     @staticmethod
     def contains[T: AnyType]() -> Bool:
         """Returns whether `T` is among the types."""
-        return Self.Ts.contains[T]()
+        comptime for i in range(Self.Ts.length):
+            comptime if Self.Ts[i] == T:
+                return True
+        return False
 
 
 struct ParameterList[T: AnyType, //, *values: T](Sized, TrivialRegisterPassable):

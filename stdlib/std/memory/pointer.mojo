@@ -36,7 +36,9 @@ struct Pointer[
     @always_inline
     def __init__(out self, *, ref[Self.origin, Self.address_space] to: Self.T):
         """Points to an existing value."""
-        self._mlir_value = __get_mvalue_as_litref(to)
+        self._mlir_value = __mlir_op.`pop.pointer.cast`[_type = Self._mlir_type](
+            __get_mvalue_as_litref(to)
+        )
 
     @always_inline
     def __init__(out self, *, unsafe_from_address: Int):
