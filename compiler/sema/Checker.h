@@ -253,6 +253,7 @@ private:
   Value emitChoice(const Value &condition, bool atCompileTime, function_ref<Value()> thenArm,
                    function_ref<Value()> elseArm, function_ref<Param(Value &, Value &)> meet);
   Param meetTypes(const Value &a, const Value &b);
+  std::optional<Match> matchMerge(const Value &value, Param other, Operands &storage);
 
   // Calls.cpp
   Value emitCall(const Expr *expr);
@@ -311,6 +312,9 @@ private:
   Value emitFunctionType(const Expr *expr);
   void checkMethodShape(FunctionDecl &decl);
 
+  // Docstrings.cpp
+  void checkDocstring(const FunctionDecl &decl);
+
   // Decorators.cpp
   void applyDecorators(Decl &decl, ArrayRef<const Expr *> decorators);
   bool applyFunctionDecorator(FunctionDecl &decl, StringRef name, ArrayRef<const Expr *> operands,
@@ -344,6 +348,12 @@ private:
   // Closures.cpp
   Value emitNestedFunction(const syntax::Function &function, const Stmt *statement,
                            Location location);
+  FunctionDecl *declareNested(ScopeDecl *parent, StringRef name, Location location);
+  std::string synthesizedName(StringRef name);
+  /// A checker for a function nested in this one.
+  std::unique_ptr<Checker> nestedChecker(ArrayRef<Param> inherited);
+  /// A compile-time call of a new function, for an expression that needs statements to run.
+  Value outline(const Expr *expr, Param expected);
   bool usesOuterValues(const Expr *expr, const syntax::Function &lambda);
   void captureListed(ArrayRef<syntax::Capture> captures);
   StructDecl *declareClosureType(StringRef name, Location location);

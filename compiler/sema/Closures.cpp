@@ -151,6 +151,49 @@ Value Checker::buildClosure(Closure &built, StringRef name, Location location) {
   return whole;
 }
 
+std::string Checker::synthesizedName(StringRef name) {
+  return ("$" + Twine(++module->synthesizedCount) + "$" + name).str();
+}
+
+FunctionDecl *Checker::declareNested(ScopeDecl *parent, StringRef name, Location location) {
+  auto *decl = sema.create<FunctionDecl>(location);
+  decl->module = module;
+  decl->flags = parent == module ? FunctionDecl::Static : 0;
+  decl->signature = decl->body = Step::Done;
+  sema.adopt(parent, decl, parent == module ? synthesizedName(name) : name.str());
+  return decl;
+}
+
+std::unique_ptr<Checker> Checker::nestedChecker(ArrayRef<Param> inherited) {
+  auto inner = std::make_unique<Checker>(sema, module, container);
+  inner->outer = this;
+  inner->rootScope.parent = scope;
+  inner->facts = facts;
+  inner->quiet = quiet;
+  inner->parametersInScope.assign(inherited.begin(), inherited.end());
+  return inner;
+}
+
+Value Checker::outline(const Expr *expr, Param expected) {
+  Location location = locate(expr);
+  Param type = expected.is(ParamKind::StructType) ? expected : emitUnevaluated(expr).type;
+  if (!type)
+    return {};
+  FunctionDecl *decl = declareNested(module, "comptime", location);
+  decl->outerParameters.assign(parametersInScope.begin(), parametersInScope.end());
+  if (hiddenParameters)
+    llvm::append_range(decl->outerParameters, *hiddenParameters);
+  decl->type = Signature::get({}, {}, type, params.neverType, {}, Signature::Thin);
+  std::unique_ptr<Checker> inner = nestedChecker(decl->outerParameters);
+  inner->emitFunction(*decl, nullptr, {},
+                      [&](ArrayRef<Value>) { inner->emitReturnStatement(expr, location); });
+  if (inner->hadError())
+    return {};
+  Param function =
+      params.make(ParamKind::Function, {}, referencesOf(decl->outerParameters), decl->symbol);
+  return constant(params.make(ParamKind::Call, type, function), location);
+}
+
 Value Checker::emitNestedFunction(const syntax::Function &written, const Stmt *statement,
                                   Location location) {
   StringRef name = statement ? statement->name : "lambda";
@@ -168,15 +211,11 @@ Value Checker::emitNestedFunction(const syntax::Function &written, const Stmt *s
   if (isClosure && constantMode)
     return error(location) << "a lambda that captures values cannot be a compile-time value";
 
-  auto *decl = sema.create<FunctionDecl>(location);
-  decl->module = module;
-  auto uniqueName = [&] { return ("$" + Twine(++module->synthesizedCount) + "$" + name).str(); };
   if (isClosure)
-    built.type = declareClosureType(uniqueName(), location);
+    built.type = declareClosureType(synthesizedName(name), location);
   bool isMethod = isClosure && !built.isParameter;
-  sema.adopt(isMethod ? static_cast<ScopeDecl *>(built.type) : module, decl,
-             isMethod ? "__call__" : uniqueName());
-  decl->flags = isMethod ? 0 : FunctionDecl::Static;
+  FunctionDecl *decl = isMethod ? declareNested(built.type, "__call__", location)
+                                : declareNested(module, name, location);
   ArrayRef<Param> inherited =
       isClosure ? ArrayRef<Param>(built.type->parameters) : parametersInScope;
   decl->outerParameters.assign(inherited.begin(), inherited.end());
@@ -188,12 +227,8 @@ Value Checker::emitNestedFunction(const syntax::Function &written, const Stmt *s
         Input{sema.text(".environment"), environment.type(), environment}.toParam());
   }
 
-  Checker inner(sema, module, container);
-  inner.outer = this;
-  inner.rootScope.parent = scope;
-  inner.facts = facts;
-  inner.quiet = quiet;
-  inner.parametersInScope.assign(inherited.begin(), inherited.end());
+  std::unique_ptr<Checker> nested = nestedChecker(inherited);
+  Checker &inner = *nested;
   inner.closure = isClosure ? &built : nullptr;
   inner.applyDecorators(*decl, decorators);
   decl->flags &= ~FunctionDecl::Builtin;

@@ -235,15 +235,14 @@ void Checker::emitClauses(ArrayRef<const Expr *> clauses, function_ref<void()> b
 Value Checker::emitComprehension(const Expr *expr, Param expected) {
   Location location = locate(expr);
   if (constantMode)
-    return error(location) << "a comprehension in a compile-time expression is not supported yet; "
-                              "move it into a function, and call that";
+    return outline(expr, expected);
   bool isDict = expr->text == "dict";
   bool isList = expr->text == "list";
   StringRef adder = isDict ? "__setitem__" : isList ? "append" : "add";
   // The elements decide the type, so the collection is made afterwards, at this earlier point.
   auto start = kgen::UndefOp::create(builder, location, irType(params.noneType));
   Value collection;
-  emitClauses(expr->children.drop_front(2), [&] {
+  emitClauses(expr->children.drop_front(isDict ? 2 : 1), [&] {
     Operands parts;
     if (!emitOperands(expr->children.take_front(isDict ? 2 : 1), parts))
       return;

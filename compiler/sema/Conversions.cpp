@@ -184,6 +184,8 @@ std::optional<Match> Checker::matchInitializer(Param structType, ArrayRef<Param>
       storage = std::move(*operands);
       if (std::optional<Match> match = selectOverload(*this, {initializers, storage})) {
         match->cost = asInitializerList || match->cost > 0 ? Adjusted : Exact;
+        if (value.pending->expr->kind == ExprKind::Slice && structType != defaultType(value))
+          match->cost = Converted;
         return match;
       }
     }

@@ -11,6 +11,7 @@ void Checker::declareAlias(AliasDecl &decl, const Stmt &statement, bool isInTrai
   llvm::SaveAndRestore prefix(idPrefix, decl.symbol.str());
   llvm::SaveAndRestore waiting(obligations, std::optional(std::vector<Obligation>()));
   declareParameters(statement.parameters, decl.parameters);
+  llvm::append_range(parametersInScope, decl.parameters);
   decl.constraints = declareConstraints(statement.constraints);
   const Expr *annotation = statement.exprs[0];
   const Expr *initial = statement.exprs[1];

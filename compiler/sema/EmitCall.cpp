@@ -98,6 +98,10 @@ Value Checker::prepareArgument(Match &match, size_t index, Passing passing,
   if (operand.value.hasType())
     operand.value.pending = nullptr;
   Value value = convert(operand, type);
+  if (value.is(Form::Owned) && !value.isTemporary && !value.name.empty() &&
+      (passing == Passing::Borrowed || passing == Passing::Reference))
+    warning(value.location) << "'^' does nothing here: the callee only borrows '" << value.name
+                            << "'";
   if (value.is(Form::Place) && (passing == Passing::Owned || passing == Passing::Deinit) &&
       !constantMode)
     return toOwned(value);

@@ -63,8 +63,13 @@ Value Checker::emitExprUnlocated(const Expr *expr, Param expected) {
     return emitConditional(expr, expected);
   case ExprKind::Walrus:
     return emitWalrus(expr);
-  case ExprKind::Transfer:
-    return transfer(emitExpr((*expr)[0]), location);
+  case ExprKind::Transfer: {
+    Value value = emitExpr((*expr)[0]);
+    if (value.isRunTime() && !value.is(Form::Owned) && params.isRegisterType(value.type))
+      (warning(location) << "'^' does nothing here: " << value.type
+                         << " is trivial, and is copied");
+    return transfer(value, location);
+  }
   case ExprKind::Comptime: {
     Value value = emitConstant((*expr)[0], expected);
     value.name = {};

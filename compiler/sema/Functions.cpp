@@ -162,6 +162,8 @@ void Checker::emitReturnStatement(const Expr *expr, Location location) {
 }
 
 void Checker::emitBody(FunctionDecl &decl) {
+  if (decl.syntax && !decl.syntax->docstring.empty())
+    checkDocstring(decl);
   if (decl.syntax)
     return emitFunction(decl, decl.syntax->function, decl.syntax->decorators,
                         [&](ArrayRef<Value>) { emitStatements(decl.syntax->function->body); });

@@ -94,9 +94,12 @@ std::optional<Value> Checker::foldOperator(StringRef op, const Value &left, cons
     return constant(sema.literal(params.op("kgen.string.concat", params.stringType,
                                            {left.type.operand(0), right.type.operand(0)})),
                     location);
-  if (op == "&" && left.constant.isBound() && right.constant.isBound())
-    return constant(params.make(ParamKind::TraitSet, {}, {left.constant, right.constant}),
-                    location);
+  if (op == "&" && left.constant.isBound() && right.constant.isBound()) {
+    Param both = params.make(ParamKind::TraitSet, {}, {left.constant, right.constant});
+    if (left.constant == right.constant)
+      warning(location) << left.constant << " stands twice in this composition";
+    return constant(both, location);
+  }
   if ((op == "==" || op == "!=") && left.type.isBound() && right.type.isBound()) {
     Param first = toType(left);
     Param second = toType(right);
@@ -224,6 +227,10 @@ Value Checker::emitChoice(const Value &condition, bool atCompileTime, function_r
       blocks[index]->back().erase();
       builder.setInsertionPointToEnd(blocks[index]);
       Value arm = byReference ? registerValue(arms[index].ir, location) : arms[index];
+      Operands storage;
+      if (arm.hasType() && arms[1 - index].hasType() && !conversionCost(arm, type, true))
+        if (std::optional<Match> merge = matchMerge(arm, arms[1 - index].type, storage))
+          arm = emitMatch(*merge, location);
       initialize(result, convert(arm, type));
       if (builder.getInsertionBlock() == blocks[index])
         hlcf::YieldOp::create(builder, location, mlir::ValueRange());
@@ -232,6 +239,12 @@ Value Checker::emitChoice(const Value &condition, bool atCompileTime, function_r
   if (byReference)
     return place(toRegister(result), location);
   return params.isRegisterType(type) ? registerValue(toRegister(result), location) : result;
+}
+
+std::optional<Match> Checker::matchMerge(const Value &value, Param other, Operands &storage) {
+  storage = {value, constant(other, value.location)};
+  SmallVector<Callee, 1> methods = methodsOf(value.type, "__merge_with__");
+  return selectOverload(*this, {methods, storage[0], true, storage[1]});
 }
 
 Param Checker::meetTypes(const Value &a, const Value &b) {
@@ -248,6 +261,14 @@ Param Checker::meetTypes(const Value &a, const Value &b) {
   for (Param type : {defaultType(a), defaultType(b)})
     if (type && conversionCost(a, type, true) && conversionCost(b, type, true))
       return type;
+  Operands storage;
+  for (auto [value, other] : {std::pair(&a, &b), std::pair(&b, &a)})
+    if (isSettled(a) && isSettled(b))
+      if (std::optional<Match> merge = matchMerge(*value, other->type, storage)) {
+        Param merged = merge->result();
+        if (conversionCost(*other, merged, true) || matchMerge(*other, value->type, storage))
+          return merged;
+      }
   // Two views of different memory meet in a view of both.
   if (isSettled(a) && isSettled(b) && a.type.is(ParamKind::StructType) &&
       a.type.text() == b.type.text()) {
