@@ -62,7 +62,8 @@ from std.collections.string.string_span import StaticString, StringSlice, String
 from std.format.functions import ascii, bin, hex, oct, repr
 from std.format.writer import Writable, Writer
 from std.hash import Hashable, hash
-from std.io.console import input, print
+from std.io.console import FileDescriptor, input, print
+from std.io.file import FileHandle, open
 from std.iter.adapters import all, any, enumerate, map, reversed, zip
 from std.iter.protocol import Iterable, IterableOwned, Iterator, StopIteration, iter, next
 from std.math.basic import abs, divmod, max, min, pow, round

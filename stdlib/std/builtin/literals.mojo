@@ -45,5 +45,10 @@ struct StringLiteral[value: _RawString](TrivialRegisterPassable):
         """Returns the text as C reads it."""
         return CStringSpan[ImmStaticOrigin](unsafe_from_ptr=self.unsafe_ptr())
 
+    @deprecated("'as_c_string_slice' is now 'as_c_string_span'")
+    @always_inline
+    def as_c_string_slice(self) -> CStringSpan[ImmStaticOrigin]:
+        return self.as_c_string_span()
+
 
 comptime _static_string[text: _RawString] = StaticString(StringLiteral[text]())

@@ -1,6 +1,7 @@
-"""Ending the process."""
+"""This process."""
 
 from std.builtin._checks import _abort_at, _user_location
+from std.ffi.calls import external_call
 
 
 @always_inline
@@ -13,3 +14,18 @@ def abort() -> Never:
 def abort[*Ts: Writable](*message: *Ts) -> Never:
     """Ends the program abnormally, with a message that names the calling line."""
     _abort_at(_user_location(), String(*message))
+
+
+def getpid() -> Int:
+    """Returns the number of this process."""
+    return Int(external_call["getpid", Int32]())
+
+
+def getuid() -> Int:
+    """Returns the number of the user who runs this process."""
+    return Int(external_call["getuid", UInt32]())
+
+
+def isatty(fd: Int) -> Bool:
+    """Returns whether a file descriptor is a terminal."""
+    return external_call["isatty", Int32](Int32(fd)) == 1

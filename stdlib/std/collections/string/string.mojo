@@ -7,6 +7,7 @@ from std.hash import Hasher
 from std.memory._elements import _allocate, _copy_bytes, _fill_bytes
 from std.memory.pointer import _Address, _address_from, _address_of
 from std.memory.span import _SpanIterator
+from std.os.pathlike import PathLike
 from ._utf8 import _encode, _is_continuation, _scan_sequence, _sequence_length, _valid_length
 from .iterators import CodepointsIter, CodepointSliceIter, GraphemeIter
 from .string_span import _text_of_c_string
@@ -23,6 +24,7 @@ struct String(
     Hashable,
     ImplicitlyCopyable,
     IntableRaising,
+    PathLike,
     Writable,
     Writer,
 ):
@@ -447,6 +449,10 @@ struct String(
     @always_inline
     def __mul__(self, count: Int) -> String:
         return self._view().__mul__(count)
+
+    @always_inline
+    def __fspath__(self) -> String:
+        return self
 
     @always_inline
     def __int__(self) raises -> Int:

@@ -8,6 +8,7 @@ from std.hash import Hasher
 from std.memory._elements import _compare_bytes
 from std.memory.pointer import _Address, _address_from
 from std.memory.span import _SpanIterator
+from std.os.pathlike import PathLike
 from ._unicode import _to_lower, _to_upper
 from ._utf8 import _is_continuation, _require_valid, _sequence_length
 from .codepoint import _is_ascii_space
@@ -21,6 +22,7 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
     FloatableRaising,
     Hashable,
     IntableRaising,
+    PathLike,
     TrivialRegisterPassable,
     Writable,
 ):
@@ -493,6 +495,10 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
         return True
 
     # Conversions
+
+    @always_inline
+    def __fspath__(self) -> String:
+        return String(self)
 
     @always_inline
     def __int__(self) raises -> Int:
