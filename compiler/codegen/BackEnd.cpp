@@ -1,5 +1,6 @@
 #include "compiler/codegen/BackEnd.h"
 
+#include "compiler/codegen/LargeFunctions.h"
 #include "compiler/codegen/Lower.h"
 #include "compiler/codegen/NativeTarget.h"
 #include "mlir/IR/Verifier.h"
@@ -12,6 +13,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -58,16 +60,21 @@ static bool mayBeInvalid(const llvm::Module &module) {
   return false;
 }
 
-static void optimize(llvm::Module &module, llvm::TargetMachine &machine, unsigned level) {
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine, const Options &options) {
   TimeScope time("LLVM optimisation");
+  limitLargeFunctions(module, options.maxOptimizedSize);
+  unsigned level = options.optimizationLevel;
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.SLPVectorization = level >= 2;
   tuning.LoopUnrolling = tuning.LoopInterleaving = level >= 2;
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skipUnoptimized(/*DebugLogging=*/false);
+  skipUnoptimized.registerCallbacks(callbacks);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine, tuning);
+  llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);
@@ -109,7 +116,7 @@ LogicalResult generateCode(mlir::ModuleOp module, const Options &options, CodeKi
     return mlir::emitError(nowhere, "LLVM refuses the program: " + StringRef(problems).trim());
 
   if (options.optimizationLevel > 0)
-    optimize(*translated, *machine, options.optimizationLevel);
+    optimize(*translated, *machine, options);
   llvm::raw_svector_ostream out(code);
   if (kind == CodeKind::LLVM) {
     translated->print(out, nullptr);

@@ -42,6 +42,11 @@ Error readLimit(Invocation &invocation, StringRef value) {
   return readNumber(value, invocation.elaboration.*limit);
 }
 
+template <uint64_t syntax::Limits::*limit>
+Error readLimit(Invocation &invocation, StringRef value) {
+  return readNumber(value, invocation.syntaxLimits.*limit);
+}
+
 Error append(std::vector<std::string> &list, StringRef value) {
   list.push_back(value.str());
   return Error::success();
@@ -111,6 +116,12 @@ constexpr Flag flags[] = {
      }},
     {"--max-errors", "N", "stop after N errors; 0 shows them all",
      [](Invocation &in, StringRef value) { return readNumber(value, in.diagnostics.maxErrors); }},
+    {"--max-source-size", "BYTES", "the size of a source file",
+     readLimit<&syntax::Limits::maxSourceSize>},
+    {"--max-nesting", "N", "how deep brackets and blocks may nest",
+     readLimit<&syntax::Limits::maxNesting>},
+    {"--max-chain-length", "N", "the links in a chain of operators, calls or elifs",
+     readLimit<&syntax::Limits::maxChainLength>},
     {"--max-comptime-steps", "N", "the operations that may run at compile time",
      readLimit<&elaborate::Options::maxComptimeSteps>},
     {"--max-comptime-depth", "N", "how deep calls may nest at compile time",
@@ -119,6 +130,10 @@ constexpr Flag flags[] = {
      readLimit<&elaborate::Options::maxComptimeMemory>},
     {"--max-instantiation-depth", "N", "how deep instantiations may nest",
      readLimit<&elaborate::Options::maxInstantiationDepth>},
+    {"--max-optimized-size", "N", "optimise only the loops of a function larger than this",
+     [](Invocation &in, StringRef value) {
+       return readNumber(value, in.codegen.maxOptimizedSize);
+     }},
     {"--timing", "", "print the time that each stage took",
      [](Invocation &in, StringRef) { return set(in.timing, true); }},
     {"--verify-ir", "", "check the compiler's own work after each stage",

@@ -3,6 +3,7 @@
 
 #include "compiler/codegen/Options.h"
 #include "compiler/elaborate/Elaborate.h"
+#include "compiler/syntax/Limits.h"
 #include "support/Diagnostics.h"
 #include "llvm/Support/Error.h"
 
@@ -36,6 +37,7 @@ struct Invocation {
   /// Unset, colour is used on a terminal.
   std::optional<bool> color;
   DiagnosticOptions diagnostics;
+  syntax::Limits syntaxLimits;
   /// The `target` of these two is left for the driver to fill.
   elaborate::Options elaboration;
   codegen::Options codegen;

@@ -92,6 +92,7 @@ void Compilation::startFrontEnd() {
   options.searchPaths = invocation.searchPaths;
   options.searchPaths.push_back(libraryDirectory);
   options.keepLit = invocation.product == Product::Lit;
+  options.syntaxLimits = invocation.syntaxLimits;
   options.lower = [this](lit::FnOp function, kgen::Params &params) {
     return lowerFunction(function, params);
   };

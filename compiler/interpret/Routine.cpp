@@ -40,7 +40,7 @@ unsigned costOf(Operation *op, ArrayRef<SimdShape> operands, SimdShape result) {
                       pop::XorOp, pop::ShlOp, pop::ShrOp, pop::EqOp, pop::NeOp, pop::LtOp,
                       pop::LeOp, hlcf::ForOp, hlcf::YieldOp>(op);
   bool isWide = isFloat(input.dtype) || byteWidth(input.dtype) > 8;
-  return std::max(input.length, result.length) * (isNative ? 1 : isWide ? 12 : 3);
+  return std::max(input.length, result.length) * (isNative ? 1 : isWide ? 20 : 3);
 }
 
 class Compiler {

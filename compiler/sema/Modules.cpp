@@ -158,7 +158,7 @@ std::optional<syntax::Block> Sema::parseFile(ModuleDecl *module) {
   }
   StringRef content = sources.emplace_back(std::move(*source))->getBuffer();
   FailureOr<syntax::Block> tree =
-      syntax::parseModule(module->file, content, syntaxArena, module->legacy);
+      syntax::parseModule(module->file, content, syntaxArena, module->legacy, options.syntaxLimits);
   errorCount += failed(tree);
   return tree;
 }

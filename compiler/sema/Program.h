@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/dialects/kgen/Params.h"
+#include "compiler/syntax/Limits.h"
 #include "mlir/IR/BuiltinOps.h"
 
 #include <memory>
@@ -21,6 +22,7 @@ struct ProgramOptions {
   std::function<kgen::GeneratorOp(lit::FnOp, kgen::Params &)> lower;
   /// Whether to keep a copy of each function as sema emitted it, for `litModule`.
   bool keepLit = false;
+  syntax::Limits syntaxLimits;
 };
 
 struct ExportedFunction {

@@ -66,7 +66,7 @@ struct Expr {
   ArrayRef<const Expr *> children;
   const Function *function = nullptr;
   bool backticked = false;
-  uint32_t height = 1; ///< of the tree below, held under `maxTreeDepth`
+  uint32_t height = 1; ///< of the tree below, held under `maxChainLength`
 
   const Expr *operator[](size_t index) const { return children[index]; }
   bool isName(StringRef name) const { return kind == ExprKind::Name && text == name; }
@@ -149,6 +149,7 @@ enum class StmtKind : uint8_t {
   Raise,      ///< [value?]
   Assert,     ///< [condition, message?]
   If,         ///< [condition]; [then, else]. `elif` is an If alone in `else`, as comptime as this
+  Guard,      ///< [CaseTest]; [else], of `guard case pattern = subject else:`
   While,      ///< [condition]; [body, else]
   For,        ///< [target, iterable]; [body, else]
   Try,        ///< []; [body, except, else, finally]. `name` is that of `except name`

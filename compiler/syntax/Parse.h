@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/syntax/Ast.h"
+#include "compiler/syntax/Limits.h"
 #include "llvm/Support/Allocator.h"
 
 namespace fervor::syntax {
@@ -11,6 +12,6 @@ class LegacyReporter;
 /// Parses a whole file, reporting faults through the diagnostics of `path`'s context.
 /// Older spellings come back as their 1.2 equivalent. The tree points into `text` and `arena`.
 FailureOr<Block> parseModule(StringAttr path, StringRef text, llvm::BumpPtrAllocator &arena,
-                             LegacyReporter &legacy);
+                             LegacyReporter &legacy, const Limits &limits);
 
 } // namespace fervor::syntax

@@ -168,13 +168,14 @@ Stmt *Parser::parseCompoundStatement(ArrayRef<const Expr *> written) {
     take();
   Exprs decorators(written);
   upgradeDecoratedKeyword(decorators, comptime);
-  Stmt *statement = at(Tok::If)      ? parseIf(comptime)
-                    : at(Tok::For)   ? parseFor(comptime)
-                    : at(Tok::While) ? parseWhile()
-                    : at(Tok::Try)   ? parseTry()
-                    : at(Tok::With)  ? parseWith()
-                    : atMatch(0)     ? parseMatch(comptime)
-                                     : nullptr;
+  Stmt *statement = at(Tok::If)                                        ? parseIf(comptime)
+                    : at(Tok::For)                                     ? parseFor(comptime)
+                    : at(Tok::While)                                   ? parseWhile()
+                    : at(Tok::Try)                                     ? parseTry()
+                    : at(Tok::With)                                    ? parseWith()
+                    : peek().isWord("guard") && peek(1).isWord("case") ? parseGuard()
+                    : atMatch(0)                                       ? parseMatch(comptime)
+                                                                       : nullptr;
   if (statement && !decorators.empty())
     complain(decorators.front()->position, "a decorator must be followed by a declaration");
   return statement;
@@ -317,6 +318,15 @@ Stmt *Parser::parseIf(bool comptime) {
     otherwise = source.save(Block({statement}));
   }
   return statement;
+}
+
+Stmt *Parser::parseGuard() {
+  Position start = take().position;
+  const Expr *condition = parseCondition();
+  if (condition->kind != ExprKind::CaseTest)
+    fail(start, "a guard is written 'guard case pattern = value else:'");
+  expect(Tok::Else, "after the value of 'guard case'");
+  return make(StmtKind::Guard, start, {condition}, {parseBody()});
 }
 
 Stmt *Parser::parseWhile() {

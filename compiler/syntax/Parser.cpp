@@ -2,7 +2,6 @@
 #include "compiler/syntax/Parser.h"
 
 #include "compiler/syntax/Lexer.h"
-#include "compiler/syntax/Limits.h"
 #include "compiler/syntax/Parse.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -46,8 +45,8 @@ bool continuesStatement(const Token &token, bool inMatch) {
 } // namespace
 
 FailureOr<Block> parseModule(StringAttr path, StringRef text, llvm::BumpPtrAllocator &arena,
-                             LegacyReporter &legacy) {
-  Source source(path, text, arena);
+                             LegacyReporter &legacy, const Limits &limits) {
+  Source source(path, text, arena, limits);
   if (failed(source.checkEncoding()))
     return failure();
   Block module = Parser(source, tokenize(source), legacy).parseFile();
@@ -57,9 +56,11 @@ FailureOr<Block> parseModule(StringAttr path, StringRef text, llvm::BumpPtrAlloc
 }
 
 Parser::Nested::Nested(Parser &parser) : parser(parser) {
-  if (++parser.nesting > maxNesting)
+  uint64_t limit = parser.source.limits.maxNesting;
+  if (++parser.nesting > limit)
     parser.fail(parser.tokenAt(parser.cursor).position,
-                "the code is nested deeper than the limit of " + Twine(maxNesting));
+                "the code is nested deeper than the limit of " + Twine(limit) +
+                    "; raise the limit with '--max-nesting'");
 }
 
 const Token &Parser::peek(size_t ahead) const {
@@ -208,9 +209,11 @@ void Parser::recover(size_t statementStart) {
 }
 
 void Parser::checkDepth(Position position, size_t height) {
-  if (statementDepth + height > maxTreeDepth)
-    fail(position, "this chain is nested deeper than the limit of " + Twine(maxTreeDepth) +
-                       "; split it into several statements");
+  uint64_t limit = source.limits.maxChainLength;
+  if (statementDepth + height > limit)
+    fail(position,
+         "this chain is longer than the limit of " + Twine(limit) +
+             "; split it into several statements, or raise the limit with '--max-chain-length'");
 }
 
 Expr *Parser::make(ExprKind kind, Position position, ArrayRef<const Expr *> children,

@@ -149,6 +149,7 @@ private:
   bool acceptClause(Tok keyword);
   const Expr *parseCondition();
   Stmt *parseIf(bool comptime);
+  Stmt *parseGuard();
   Stmt *parseWhile();
   Stmt *parseFor(bool comptime);
   Stmt *parseTry();

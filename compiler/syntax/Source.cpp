@@ -1,6 +1,5 @@
 #include "compiler/syntax/Source.h"
 
-#include "compiler/syntax/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 
@@ -21,13 +20,15 @@ bool looksLikeUtf16(StringRef text) {
 
 } // namespace
 
-Source::Source(StringAttr path, StringRef content, llvm::BumpPtrAllocator &arena)
-    : text(withoutByteOrderMark(content)), path(path), arena(arena) {}
+Source::Source(StringAttr path, StringRef content, llvm::BumpPtrAllocator &arena,
+               const Limits &limits)
+    : text(withoutByteOrderMark(content)), limits(limits), path(path), arena(arena) {}
 
 LogicalResult Source::checkEncoding() {
-  if (text.size() > maxSourceBytes)
-    return error({1, 1}, "the file is larger than the limit of " + Twine(maxSourceBytes >> 20) +
-                             " MiB; split it into modules");
+  if (text.size() > limits.maxSourceSize)
+    return error({1, 1},
+                 "the file is larger than the limit of " + Twine(limits.maxSourceSize) +
+                     " bytes; split it into modules, or raise the limit with '--max-source-size'");
   if (looksLikeUtf16(text))
     return error({1, 1}, "the file is encoded as UTF-16; save it as UTF-8");
   if (size_t zero = text.find('\0'); zero != StringRef::npos)

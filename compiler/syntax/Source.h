@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/syntax/Ast.h"
+#include "compiler/syntax/Limits.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/Allocator.h"
 
@@ -10,7 +11,7 @@ namespace fervor::syntax {
 class Source {
 public:
   /// A byte-order mark is left out of `text`.
-  Source(StringAttr path, StringRef content, llvm::BumpPtrAllocator &arena);
+  Source(StringAttr path, StringRef content, llvm::BumpPtrAllocator &arena, const Limits &limits);
 
   /// Refuses text that is too large, or is not UTF-8.
   LogicalResult checkEncoding();
@@ -36,6 +37,7 @@ public:
   }
 
   const StringRef text;
+  const Limits limits;
 
 private:
   Position positionOf(size_t offset) const;

@@ -69,8 +69,13 @@ def try_batch(fervor: str, faults: Path, numbers: range) -> int:
 
 
 def main() -> int:
-    options = harness.make_parser(__doc__).parse_args()
+    parser = harness.make_parser(__doc__)
+    parser.add_argument("--print", action="store_true", help="print the programs, and run nothing")
+    options = parser.parse_args()
     numbers = range(options.seed, options.seed + options.count)
+    if options.print:
+        print(source_of({number: Program(number) for number in numbers}), end="")
+        return 0
     batches = [numbers[start : start + BATCH_SIZE] for start in range(0, len(numbers), BATCH_SIZE)]
     work = partial(try_batch, options.fervor, options.faults)
     faults = sum(harness.in_parallel(work, batches, options.jobs))
