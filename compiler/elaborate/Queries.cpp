@@ -62,8 +62,11 @@ private:
     if (name == "type_name" || name == "base_name")
       return params.string(typeName(subject, name == "type_name"));
     if (name == "function_name") {
-      Param function = elaborator.evaluator.function(
-          subject.is(ParamKind::FunctionLiteralType) ? subject.operand(0) : subject);
+      Param type = subject.is(ParamKind::Aggregate) ? subject.type() : subject;
+      Param function = type.is(ParamKind::FunctionLiteralType) ? type.operand(0) : subject;
+      // A generic function has a name too.
+      function = function.is(ParamKind::Lambda) ? function.operand(1)
+                                                : elaborator.evaluator.function(function);
       return function && function.text() ? params.string(baseName(function.text())) : Param();
     }
     if (name == "literal_cast")

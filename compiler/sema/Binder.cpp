@@ -219,7 +219,7 @@ void Binder::inferFromValue(Param pattern, const Operand &operand, bool allowImp
     }
   bool isSameStruct = value.hasType() && value.type.is(ParamKind::StructType) &&
                       pattern.is(ParamKind::StructType) && value.type.text() == pattern.text();
-  if (isSameStruct || value.type.is(ParamKind::ListType)) {
+  if (isSameStruct || pattern.is(ParamKind::ListType)) {
     infer(pattern, value.type);
     if (isResolved(pattern))
       return;
@@ -379,7 +379,7 @@ bool Binder::finish(Missing missing) {
     } else if (mayOpen) {
       leaveOpen(slot);
     } else {
-      return fail("cannot infer the parameter ", slot.input.name);
+      return fail("cannot infer the parameter '", slot.input.name.getValue().ltrim('.'), "'");
     }
     if (!succeeded)
       return false;

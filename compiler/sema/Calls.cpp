@@ -3,7 +3,7 @@
 
 namespace fervor::sema {
 
-Value Checker::emitCall(const Expr *expr) {
+Value Checker::emitCall(const Expr *expr, Param expected, StringRef tag) {
   if (std::optional<Value> special = emitCompilerCall(expr))
     return *special;
   const Expr *target = (*expr)[0];
@@ -15,6 +15,22 @@ Value Checker::emitCall(const Expr *expr) {
   Operands operands;
   if (!emitOperands(expr->children.drop_front(), operands))
     return {};
+  auto takesTag = [&](const Callee &each) {
+    return each.decl && succeeded(sema.resolveSignature(each.decl)) &&
+           llvm::any_of(each.type().arguments(), [&](Param input) { return input.text() == tag; });
+  };
+  if (!tag.empty() && callee.is(Form::Function) && llvm::any_of(callee.pending->callees, takesTag))
+    operands.emplace_back(none(locate(expr)), tag);
+  // In `var xs: List[Int] = List()`, only the expected type can settle the parameters.
+  Param generic = callee.constant;
+  if (generic.is(ParamKind::Lambda) && generic.operand(1).is(ParamKind::StructType) &&
+      expected.is(ParamKind::StructType) && generic.operand(1).text() == expected.text()) {
+    bool agrees = true;
+    for (auto [known, wanted] : llvm::zip(knownBindings(generic), expected.operands()))
+      agrees &= !known || known == wanted;
+    if (agrees && selectOverload(*this, {initializersOf(expected, expected.operands()), operands}))
+      callee = constant(expected, callee.location);
+  }
   return call(callee, std::move(operands), locate(expr));
 }
 

@@ -239,7 +239,8 @@ private:
   bool takesParameterIndex(Param type, StringRef &getter);
   Value withSetter(Value value, const Value &base, StringRef setter, Operands indices);
   Value getItem(const Value &base, Operands indices, Location location);
-  Operands setterOperands(Param type, StringRef setter, Operands indices, const Value &value);
+  Operands setterOperands(const Value &base, StringRef setter, const Operands &indices,
+                          const Value &value);
 
   // Operators.cpp
   Value emitNot(const Value &value, Location location);
@@ -256,7 +257,8 @@ private:
   std::optional<Match> matchMerge(const Value &value, Param other, Operands &storage);
 
   // Calls.cpp
-  Value emitCall(const Expr *expr);
+  /// `tag` is a keyword to pass `None` for, if some overload takes it.
+  Value emitCall(const Expr *expr, Param expected, StringRef tag = {});
   Value call(const Value &callee, Operands operands, Location location);
   Value construct(Param type, Operands operands, Location location);
   Value callMethod(const Value &receiver, StringRef name, Operands operands, Location location);
@@ -326,6 +328,7 @@ private:
   void createFunctionOp(FunctionDecl &decl, const kgen::CallingConvention &convention,
                         StringRef namedResult);
   void enterFunction(FunctionDecl &decl);
+  void assumeWellFormed(Param type);
   void emitReturnStatement(const Expr *expr, Location location);
   void emitFunction(FunctionDecl &decl, const syntax::Function *written,
                     ArrayRef<const Expr *> decorators, function_ref<void(ArrayRef<Value>)> body);
@@ -429,7 +432,8 @@ private:
   void poisonNames(const Expr *pattern, Bind mode);
 
   // Match.cpp
-  Value emitSubject(const Expr *expr);
+  Value emitSubject(const Expr *expr, const Expr *pattern);
+  void emitGuard(const Stmt &statement);
   SmallVector<StringRef> caseNames(Param type);
   SmallVector<std::pair<StringRef, Param>> casesOf(Param type, Location location);
   void emitMatchStatement(const Stmt &statement);
@@ -485,6 +489,7 @@ private:
   DenseSet<int64_t> usedLabels;
   int64_t labelCount = 0;
   unsigned originCount = 0;
+  unsigned cleanupCount = 0;
 };
 
 /// Opens a scope, and forgets its names and facts at its end.

@@ -15,7 +15,7 @@ void Checker::emitBranch(const Expr *condition, bool atCompileTime, function_ref
   }
   if (atCompileTime)
     error(location) << "'comptime if case' is not allowed; use 'comptime match'";
-  Value subject = emitSubject((*condition)[1]);
+  Value subject = emitSubject((*condition)[1], (*condition)[0]);
   emitBlock(location, [&](int64_t done) {
     emitBlock(location, [&](int64_t mismatch) {
       bindPattern((*condition)[0], subject, Bind::ImmRef, [&] { emitBreak(location, mismatch); });

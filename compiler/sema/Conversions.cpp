@@ -54,12 +54,15 @@ bool Checker::weakens(Param from, Param to, bool mayLoseMutability) {
     return weakens(from.operand(0), to.operand(0), false);
   if (from.operands().empty() || (from.is(ParamKind::Aggregate) && from.type() != to.type()))
     return false;
-  bool isView = mayLoseMutability && from.isConcreteKind() && params.isRegisterType(from) &&
-                from.has(Param::HasOrigin);
-  for (auto [part, wanted] : llvm::zip(from.operands(), to.operands())) {
+  bool isView = mayLoseMutability && from.isConcreteKind() && from.has(Param::HasOrigin) &&
+                (params.isRegisterType(from) || sema.isKnown(from, Known::VariadicList) ||
+                 sema.isKnown(from, Known::VariadicPack));
+  StructDecl *decl = isView ? sema.structOf(from) : nullptr;
+  for (auto [index, part, wanted] : llvm::enumerate(from.operands(), to.operands())) {
     // The `mut` parameter of a view changes along with its origin.
-    bool typesAnOrigin = isView && llvm::any_of(to.operands(), [&](Param origin) {
-                           return origin.isOrigin() && origin.type().operand(0) == wanted;
+    bool typesAnOrigin = decl && llvm::any_of(decl->parameters, [&](Param input) {
+                           return input.operand(0).isOriginType() &&
+                                  input.operand(0).operand(0) == decl->parameters[index].operand(1);
                          });
     if (!typesAnOrigin && !weakens(part, wanted, isView && part.isOrigin()))
       return false;

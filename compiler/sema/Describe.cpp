@@ -139,6 +139,8 @@ void Describer::printSignature(Signature signature) {
 
 void Describer::printOp(Param value) {
   StringRef name = value.text().getValue();
+  if (name == "pop.le" && value.operand(0).asInteger())
+    return printAll({value.operand(1), value.operand(0)}, " >= ");
   StringRef infix = llvm::StringSwitch<StringRef>(name)
                         .Case("pop.add", " + ")
                         .Case("pop.sub", " - ")

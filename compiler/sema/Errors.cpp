@@ -5,6 +5,8 @@
 
 namespace fervor::sema {
 
+constexpr unsigned maxCleanups = 10000;
+
 Checker::Frame *Checker::innermostCatch() {
   for (Frame &frame : llvm::reverse(frames))
     if (frame.kind == Frame::Kind::Catch)
@@ -155,7 +157,14 @@ void Checker::emitTry(const Stmt &statement) {
   };
   if (statement.blocks[3].empty())
     return attempt();
-  emitGuarded(location, attempt, block(3));
+  emitGuarded(location, attempt, [&] {
+    // The block is emitted on each way out, so nesting multiplies the code.
+    if (++cleanupCount == maxCleanups)
+      error(location) << "this function needs more than " << maxCleanups
+                      << " copies of its 'finally' blocks; move some of them to another function";
+    if (cleanupCount < maxCleanups)
+      emitStatements(statement.blocks[3]);
+  });
 }
 
 void Checker::emitWith(const Stmt &statement) {

@@ -42,7 +42,7 @@ Value Checker::emitExprUnlocated(const Expr *expr, Param expected) {
   case ExprKind::ImplicitMember:
     return emitAttribute(expr);
   case ExprKind::Call:
-    return emitCall(expr);
+    return emitCall(expr, expected);
   case ExprKind::Subscript:
     return emitSubscript(expr);
   case ExprKind::Unary:

@@ -50,7 +50,19 @@ void Checker::createFunctionOp(FunctionDecl &decl, const kgen::CallingConvention
                       SmallVector<Location>(types.size(), decl.location));
 }
 
+/// A value of a struct type exists only where the struct's clauses hold.
+void Checker::assumeWellFormed(Param type) {
+  StructDecl *decl = sema.structOf(type);
+  if (!decl || decl->constraints.empty())
+    return;
+  kgen::Substitution substitute = sema.bindingsOf(type);
+  for (Param constraint : decl->constraints)
+    facts.push_back(substitute(constraint.operand(0)));
+}
+
 void Checker::enterFunction(FunctionDecl &decl) {
+  for (Param argument : decl.type.arguments())
+    assumeWellFormed(argument.operand(0));
   function = &decl;
   defineParameters(decl.type.parameters());
   for (Param constraint : decl.type.constraints())

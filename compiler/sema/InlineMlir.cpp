@@ -225,6 +225,7 @@ constexpr Query queries[] = {
     {"kgen.string.address", "sp"},
     {"kgen.string.concat", "sss"},
     {"kgen.list.size", "li"},
+    {"kgen.list.contains", "ltb"},
     {"kgen.size_of", "ti"},
     {"kgen.align_of", "ti"},
     {"kgen.is_trivially_copyable", "tb"},

@@ -111,7 +111,7 @@ private:
 } // namespace
 
 /// The subject is shared by every case, so none may consume it.
-Value Checker::emitSubject(const Expr *expr) {
+Value Checker::emitSubject(const Expr *expr, const Expr *pattern) {
   auto share = [&](auto &self, Value value) -> Value {
     if (value.is(Form::Deferred) && value.pending->expr->kind == ExprKind::Tuple) {
       auto elements = std::make_shared<Pending>(*value.pending);
@@ -132,7 +132,13 @@ Value Checker::emitSubject(const Expr *expr) {
     value.pending = nullptr;
     return value;
   };
-  return share(share, emitExpr(expr));
+  // A function may offer its result in a form with cases, as `find` offers an `Optional`.
+  const Expr *head = pattern && pattern->kind == ExprKind::Call ? (*pattern)[0] : pattern;
+  if (expr->kind != ExprKind::Call || !head || head->kind != ExprKind::ImplicitMember)
+    return share(share, emitExpr(expr));
+  Value result = emitCall(expr, {}, "__case_pattern__");
+  result.location = locate(expr);
+  return share(share, result);
 }
 
 SmallVector<StringRef> Checker::caseNames(Param type) {
@@ -170,6 +176,17 @@ SmallVector<std::pair<StringRef, Param>> Checker::casesOf(Param type, Location l
   return cases;
 }
 
+/// The pattern's names stay in the enclosing scope, so the `else` block must leave it.
+void Checker::emitGuard(const Stmt &statement) {
+  const Expr &test = *statement.exprs[0];
+  bindPattern(test[0], emitSubject(test[1], test[0]), Bind::ImmRef, [&] {
+    emitStatements(statement.blocks[0]);
+    if (!unreachable && !hadError())
+      error(locate(statement.position))
+          << "the 'else' block of a guard must not reach its end; return, raise, break or continue";
+  });
+}
+
 void Checker::emitComptimeCases(const Value &subject, syntax::Block cases) {
   if (cases.empty())
     return;
@@ -190,26 +207,26 @@ void Checker::emitComptimeCases(const Value &subject, syntax::Block cases) {
     ScopeGuard guard(*this);
     emitStatements(first.blocks[0]);
   };
-  if (!first.exprs[1] && first.exprs[0]->kind == ExprKind::Name) {
-    ScopeGuard guard(*this);
-    return body();
-  }
-  emitIf(constant(condition, locate(first.position)), true, body,
-         [&] { emitComptimeCases(subject, cases.drop_front()); });
+  emitIf(constant(condition, locate(first.position)), true, body, [&] {
+    emitComptimeCases(subject, cases.drop_front());
+    if (condition == params.boolean(true))
+      emitUnreachable(locate(first.position));
+  });
 }
 
 void Checker::emitMatchStatement(const Stmt &statement) {
   Location location = locate(statement.position);
   syntax::Block cases = statement.blocks[0];
+  const Expr *first = cases.empty() ? nullptr : cases[0]->exprs[0];
   Value subject;
   if (statement.comptime) {
     {
       ConstantMode mode(*this);
-      subject = emitSubject(statement.exprs[0]);
+      subject = emitSubject(statement.exprs[0], first);
     }
     return emitComptimeCases(subject, cases);
   }
-  subject = emitSubject(statement.exprs[0]);
+  subject = emitSubject(statement.exprs[0], first);
   Param type = subject ? defaultType(subject) : Param();
   auto closedCases = [&](Param of) { return casesOf(of, location); };
   bool isClosed = type && (sema.isKnown(type, Known::Tuple) || !closedCases(type).empty());

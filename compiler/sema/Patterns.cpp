@@ -18,7 +18,8 @@ void Checker::poisonNames(const Expr *pattern, Bind mode) {
 }
 
 Value Checker::declareVariable(StringRef name, const Value &value, Location location) {
-  auto temporary = value.isTemporary && value.ir ? value.ir.getDefiningOp<lit::VarOp>() : nullptr;
+  auto temporary =
+      value.isTemporary && value.is(Form::Owned) ? value.ir.getDefiningOp<lit::VarOp>() : nullptr;
   if (temporary && !(value.ir.hasOneUse() && isa<lit::CallOp>(*value.ir.user_begin()))) {
     // A temporary that was built piece by piece becomes the variable.
     temporary.setName(name);
@@ -170,13 +171,16 @@ void Checker::bindList(const Expr *pattern, const Value &written, Bind mode,
 
 void Checker::bindFields(ArrayRef<const Expr *> fields, const Value &subject, Bind mode,
                          function_ref<void()> mismatch) {
-  for (const Expr *field : fields) {
-    if (field->kind == ExprKind::Keyword) {
-      bindPattern((*field)[0], emitMember(subject, field->text, locate(field)), mode, mismatch);
-      continue;
-    }
-    error(locate(field)) << "a struct pattern names its fields, as in 'name=pattern'";
-    poisonNames(field, mode);
+  size_t count = subject.hasType() ? sema.fields(subject.type).size() : 0;
+  for (auto [index, field] : llvm::enumerate(fields)) {
+    Location location = locate(field);
+    if (field->kind == ExprKind::Keyword)
+      bindPattern((*field)[0], emitMember(subject, field->text, location), mode, mismatch);
+    else if (index < count)
+      bindPattern(field, fieldOf(subject, index, location), mode, mismatch);
+    else
+      bindPattern(field, error(location) << describe(subject) << " has no field for this pattern",
+                  mode, mismatch);
   }
 }
 

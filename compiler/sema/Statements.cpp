@@ -36,6 +36,8 @@ void Checker::emitStatement(const Stmt &statement) {
     return emitBranch(
         statement.exprs[0], statement.comptime, [&] { emitStatements(statement.blocks[0]); },
         [&] { emitStatements(statement.blocks[1]); });
+  case StmtKind::Guard:
+    return emitGuard(statement);
   case StmtKind::While:
     return emitWhile(statement);
   case StmtKind::For:
@@ -200,7 +202,7 @@ void Checker::store(const Target &target, const Value &value) {
   const Value &base = target.base;
   Location location = base.location;
   if (!methodsOf(base.type, target.setter).empty()) {
-    Operands operands = setterOperands(base.type, target.setter, target.indices, value);
+    Operands operands = setterOperands(base, target.setter, target.indices, value);
     if (tryMethod(base, target.setter, operands, location))
       return;
     bool getsReference = llvm::any_of(methodsOf(base.type, target.getter), [&](const Callee &each) {

@@ -59,26 +59,27 @@ bool Checker::takesParameterIndex(Param type, StringRef &getter) {
   });
 }
 
-Operands Checker::setterOperands(Param type, StringRef setter, Operands indices,
+/// The value follows the positional indices; or else it goes, by name, to a setter's last argument.
+Operands Checker::setterOperands(const Value &base, StringRef setter, const Operands &indices,
                                  const Value &value) {
-  Operand stored(value);
-  for (const Callee &callee : methodsOf(type, setter)) {
-    if (failed(sema.resolveSignature(callee.decl)) || callee.type().arguments().empty())
-      continue;
-    Input last = Input::from(callee.type().arguments().back());
-    auto namesLast = [&](const Operand &index) { return last.name == index.keyword; };
-    auto namesAnother = [&](const Operand &index) {
-      return llvm::any_of(callee.type().arguments().drop_back(),
-                          [&](Param input) { return input.text() == index.keyword; });
-    };
-    if (llvm::none_of(indices, namesLast) && !last.defaultValue &&
-        (last.binding == Binding::Keyword || llvm::any_of(indices, namesAnother)))
-      stored.keyword = last.name.getValue();
-  }
-  auto *firstKeyword =
-      llvm::find_if(indices, [](const Operand &each) { return !each.keyword.empty(); });
-  indices.insert(stored.keyword.empty() ? firstKeyword : indices.end(), stored);
-  return indices;
+  SmallVector<Callee, 1> setters = methodsOf(base.type, setter);
+  auto arranged = [&](StringRef keyword) {
+    Operands operands = indices;
+    auto *position = llvm::find_if(
+        operands, [&](const Operand &each) { return keyword.empty() && !each.keyword.empty(); });
+    operands.insert(position, {value, keyword});
+    return operands;
+  };
+  auto fits = [&](Operands operands) {
+    operands.insert(operands.begin(), base);
+    return selectOverload(*this, {setters, operands, true}).has_value();
+  };
+  if (!fits(arranged("")))
+    for (const Callee &callee : setters)
+      if (callee.type() && !callee.type().arguments().empty())
+        if (Operands operands = arranged(callee.type().arguments().back().text()); fits(operands))
+          return operands;
+  return arranged("");
 }
 
 /// Lets the result of a getter be changed, if there is a setter to hand it back to.

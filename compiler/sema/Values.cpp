@@ -354,7 +354,7 @@ void Checker::assign(const Value &destination, const Value &written) {
     return;
   if (!params.isRegisterType(target.type)) {
     // The source may be the target, or live inside it, so it is taken out first.
-    bool mayOverlap = value.inMemory() && !value.isTemporary &&
+    bool mayOverlap = value.inMemory() && !(value.isTemporary && value.is(Form::Owned)) &&
                       (!isTracked(target.ir) || !isTracked(value.ir) ||
                        rootOrigin(value.origin) == rootOrigin(target.origin));
     if (mayOverlap) {
@@ -396,7 +396,7 @@ void Checker::writeBack(const Value &value) {
   Value changed = *setter.storage;
   changed.form = Form::Owned;
   callMethod(*setter.receiver, setter.name,
-             setterOperands(setter.receiver->type, setter.name, setter.operands, changed),
+             setterOperands(*setter.receiver, setter.name, setter.operands, changed),
              value.location);
 }
 

@@ -179,6 +179,12 @@ Param Params::foldQuery(StringRef name, Param type, ArrayRef<Param> operands) {
   }
   if (name == "kgen.list.size" && first.is(List))
     return index(static_cast<int64_t>(first.operands().size()));
+  if (name == "kgen.list.contains" && first.is(List) && operands.size() == 2) {
+    Param any = falseValue;
+    for (Param element : first.operands())
+      any = logicalOr(any, make(Same, boolType, {element, operands[1]}));
+    return any;
+  }
   if (first.is(StructType) && (name == "kgen.field_count" || name == "kgen.field_type" ||
                                name == "kgen.field_name" || name == "kgen.field_index"))
     return foldFieldQuery(name, operands);

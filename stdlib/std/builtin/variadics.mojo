@@ -135,13 +135,11 @@ struct TypeList[*Ts: AnyType](Sized, TrivialRegisterPassable):
     def __len__(self) -> Int:
         return Self.Ts.length
 
+    @always_inline("builtin")
     @staticmethod
     def contains[T: AnyType]() -> Bool:
         """Returns whether `T` is among the types."""
-        comptime for i in range(Self.Ts.length):
-            comptime if Self.Ts[i] == T:
-                return True
-        return False
+        return Bool(mlir_value=__mlir_op.`kgen.list.contains`(Self.Ts, T))
 
 
 struct ParameterList[T: AnyType, //, *values: T](Sized, TrivialRegisterPassable):

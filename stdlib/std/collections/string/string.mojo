@@ -326,6 +326,20 @@ struct String(
     def rfind(self, substr: StringSpan, start: Int = 0) -> Int:
         return self._view().rfind(substr, start)
 
+    def find(
+        self, substr: StringSpan, start: Int = 0, *, __case_pattern__: NoneType
+    ) -> Optional[Int]:
+        """What `find` gives when it is matched against `.Some` or `.None`."""
+        var offset = self.find(substr, start)
+        return offset if offset >= 0 else None
+
+    def rfind(
+        self, substr: StringSpan, start: Int = 0, *, __case_pattern__: NoneType
+    ) -> Optional[Int]:
+        """What `rfind` gives when it is matched against `.Some` or `.None`."""
+        var offset = self.rfind(substr, start)
+        return offset if offset >= 0 else None
+
     @always_inline
     def count(self, substr: StringSpan) -> Int:
         return self._view().count(substr)

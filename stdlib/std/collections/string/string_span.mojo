@@ -255,6 +255,20 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
     def __contains__(self, substr: StringSpan) -> Bool:
         return self.find(substr) >= 0
 
+    def find(
+        self, substr: StringSpan, start: Int = 0, *, __case_pattern__: NoneType
+    ) -> Optional[Int]:
+        """What `find` gives when it is matched against `.Some` or `.None`."""
+        var offset = self.find(substr, start)
+        return offset if offset >= 0 else None
+
+    def rfind(
+        self, substr: StringSpan, start: Int = 0, *, __case_pattern__: NoneType
+    ) -> Optional[Int]:
+        """What `rfind` gives when it is matched against `.Some` or `.None`."""
+        var offset = self.rfind(substr, start)
+        return offset if offset >= 0 else None
+
     def count(self, substr: StringSpan) -> Int:
         """Returns how often `substr` occurs without overlapping."""
         if not substr:
