@@ -108,6 +108,7 @@ from std.simd.simd import SIMD
 from std.traits.comparison import Comparable, Equatable, Identifiable
 from std.traits.conversion import (
     Boolable,
+    EnumLike,
     Floatable,
     FloatableRaising,
     Indexer,

@@ -158,3 +158,17 @@ comptime _mantissa_width[dtype: DType]: Int = (
 comptime _exponent_width[dtype: DType]: Int = (
     11 if dtype == DType.float64 else 5 if dtype == DType.float16 else 8
 )
+
+comptime _wider_dtype[dtype: DType] = (
+    DType.int16 if dtype == DType.int8 else
+    DType.int32 if dtype == DType.int16 else
+    DType.int64 if dtype == DType.int32 else
+    DType.int256 if dtype == DType.int128 else
+    DType.uint16 if dtype == DType.uint8 else
+    DType.uint32 if dtype == DType.uint16 else
+    DType.uint64 if dtype == DType.uint32 else
+    DType.uint256 if dtype == DType.uint128 else
+    DType.int128 if dtype.is_signed() else
+    DType.uint128
+)
+"""The integer type with twice as many bits."""

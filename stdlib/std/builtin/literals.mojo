@@ -18,6 +18,11 @@ struct IntLiteral[value: __mlir_type.`!kgen.int_literal`](TrivialRegisterPassabl
 struct FloatLiteral[value: __mlir_type.`!kgen.float_literal`](TrivialRegisterPassable):
     """An exact fraction, an infinity, a NaN or negative zero."""
 
+    comptime nan = 0.0 / 0.0
+    comptime infinity = 1.0 / 0.0
+    comptime negative_infinity = -1.0 / 0.0
+    comptime negative_zero = -0.0
+
     @always_inline("builtin")
     def __init__(out self):
         pass

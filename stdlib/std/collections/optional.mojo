@@ -195,3 +195,7 @@ struct Optional[T: AnyType](
         else:
             writer.write_string("None")
         writer.write_string(")")
+
+
+comptime OptionalReg[T: TrivialRegisterPassable] = Optional[T]
+"""An optional that lives in registers, as any does whose value can."""

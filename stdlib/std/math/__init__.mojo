@@ -8,7 +8,9 @@ from .basic import (
     ceil,
     ceildiv,
     clamp,
+    comb,
     copysign,
+    div_ceil,
     divmod,
     factorial,
     floor,
@@ -19,7 +21,11 @@ from .basic import (
     lcm,
     max,
     min,
+    mulhi,
+    mulwide,
+    perm,
     pow,
+    recip,
     round,
     rsqrt,
     sqrt,
@@ -59,4 +65,5 @@ from .elementary import (
     y0,
     y1,
 )
+from .floats import frexp, ldexp, modf, ulp
 from .traits import Absable, Ceilable, DivModable, Floorable, Powable, Roundable, Truncable

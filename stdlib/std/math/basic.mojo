@@ -1,5 +1,7 @@
 """Order, rounding, roots and integer arithmetic."""
 
+from std.builtin.dtype import _wider_dtype
+from std.sys.info import size_of
 from std.builtin._checks import _check
 from std.utils.numerics import isfinite, isnan
 from .traits import Ceilable, DivModable, Floorable, Truncable
@@ -221,3 +223,52 @@ def iota[dtype: DType, length: SIMDLength](offset: Scalar[dtype] = 0) -> SIMD[dt
     comptime for i in range(length):
         result._set_lane(i, i.cast[dtype]())
     return result + offset
+
+
+@always_inline
+def recip(x: SIMD) -> type_of(x):
+    """Returns `1 / x`."""
+    return 1 / x
+
+
+def comb(n: Int, k: Int) -> Int:
+    """Returns the number of ways to choose `k` of `n` things."""
+    var ways = Int128(0 <= k <= n)
+    for i in range(min(k, n - k)):
+        ways = ways * Int128(n - i) // Int128(i + 1)
+    return Int(ways)
+
+
+def perm(n: Int, k: Int = -1) -> Int:
+    """Returns the number of ways to line up `k` of `n` things, or else all of them."""
+    var ways = 1
+    for i in range(k if k >= 0 else n):
+        ways *= n - i
+    return ways
+
+
+def mulwide(a: SIMD, b: type_of(a)) -> SIMD[_wider_dtype[a.dtype], a.length]:
+    """Returns the whole product of integers, in a type twice as wide."""
+    comptime assert a.dtype.is_integral(), "only integers have a wide product"
+    comptime assert size_of[a.dtype]() <= 16, "no integer type is twice as wide"
+    return a.cast[_wider_dtype[a.dtype]]() * b.cast[_wider_dtype[a.dtype]]()
+
+
+def mulhi(a: SIMD, b: type_of(a)) -> type_of(a):
+    """Returns the upper half of the whole product of integers."""
+    var product = mulwide(a, b)
+    return (product >> type_of(product)(8 * size_of[a.dtype]())).cast[a.dtype]()
+
+
+def iota[dtype: DType, //](span: Span[mut=True, Scalar[dtype], _], offset: Int = 0):
+    """Fills with `offset`, `offset + 1`, and so on."""
+    for i in range(len(span)):
+        span[i] = Scalar[dtype](offset + i)
+
+
+def iota[dtype: DType, //](buff: Pointer[mut=True, Scalar[dtype], _], len: Int, offset: Int = 0):
+    iota(Span(ptr=buff, length=len), offset)
+
+
+@deprecated(use=ceildiv)
+comptime div_ceil = ceildiv

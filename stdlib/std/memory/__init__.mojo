@@ -23,6 +23,7 @@ from .blocks import (
     unsafe_memset,
     unsafe_memset_zero,
 )
+from .maybe_uninit import MaybeUninit, UnsafeMaybeUninit
 from .owned_pointer import OwnedPointer
 from .pointer import (
     ImmOpaquePointer,
@@ -32,6 +33,14 @@ from .pointer import (
     OpaquePointer,
     OptionalPointer,
     Pointer,
+)
+from .ranges import (
+    destroy_n,
+    uninit_copy_n,
+    uninit_move_n,
+    unsafe_destroy_n,
+    unsafe_uninit_copy_n,
+    unsafe_uninit_move_n,
 )
 from .span import ImmSpan, MutSpan, Span
 from .values import deinit, forget_deinit, swap

@@ -156,10 +156,12 @@ struct Pointer[
 
     @always_inline
     def unsafe_mut_cast[
-        target: Bool
-    ](self) -> Pointer[Self.T, Origin[mut=target](Self.origin), address_space = Self.address_space]:
+        target_mut: Bool
+    ](self) -> Pointer[
+        Self.T, Origin[mut=target_mut](Self.origin), address_space = Self.address_space
+    ]:
         """Returns the same address with or without write access."""
-        return self.unsafe_origin_cast[Origin[mut=target](Self.origin)]()
+        return self.unsafe_origin_cast[Origin[mut=target_mut](Self.origin)]()
 
     @always_inline
     def unsafe_address_space_cast[

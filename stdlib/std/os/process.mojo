@@ -11,9 +11,12 @@ def abort() -> Never:
 
 
 @always_inline
-def abort[*Ts: Writable](*message: *Ts) -> Never:
+def abort[*Ts: Writable, prefix: StaticString = ""](*message: *Ts) -> Never:
     """Ends the program abnormally, with a message that names the calling line."""
-    _abort_at(_user_location(), String(*message))
+    comptime if prefix:
+        _abort_at(_user_location(), String(prefix, " ", String(*message)))
+    else:
+        _abort_at(_user_location(), String(*message))
 
 
 def getpid() -> Int:

@@ -1,6 +1,8 @@
 """The operations of `SIMD` that take more than one instruction."""
 
 from std.math._libm import _call_libm
+from std.sys.info import CompilationTarget
+from std.sys.intrinsics import llvm_intrinsic
 
 
 @fieldwise_init
@@ -41,6 +43,26 @@ def _reduce[
         else:
             low |= high
         return _reduce[operation, result_length](low)
+
+
+@always_inline
+def _look_up[
+    dtype: DType, length: SIMDLength, width: SIMDLength, //
+](table: SIMD[dtype, length], indices: SIMD[DType.uint8, width]) -> SIMD[dtype, width]:
+    comptime has_instruction = CompilationTarget._has_feature["ssse3"]()
+    comptime if has_instruction and dtype == DType.uint8 and length == 16 and width >= 16:
+        if not __is_run_in_comptime_interpreter:
+            comptime if width == 16:
+                return llvm_intrinsic["llvm.x86.ssse3.pshuf.b.128", SIMD[dtype, width]](
+                    table, indices
+                )
+            else:
+                var low, high = indices.split()
+                return rebind[SIMD[dtype, width]](_look_up(table, low).join(_look_up(table, high)))
+    var result = SIMD[dtype, width]()
+    for i in range(width):
+        result._set_lane(i, table._lane(Int(indices._lane(i)) % Int(length)))
+    return result
 
 
 def _power_by_squaring[

@@ -6,8 +6,9 @@ from std.builtin.dtype import _unsigned_dtype
 from std.format._numbers import _write_scalar, _write_simd_type
 from std.hash import Hasher
 from std.math.traits import Ceilable, DivModable, Floorable, Powable, Truncable
+from std.sys.info import Endian, size_of
 from std.utils.numerics import max_finite, max_or_inf, min_finite, min_or_neg_inf
-from ._lanes import _power, _reduce, _Reduction, _round_to_digits
+from ._lanes import _look_up, _power, _reduce, _Reduction, _round_to_digits
 
 
 struct SIMD[dtype: DType, length: SIMDLength](
@@ -146,6 +147,33 @@ struct SIMD[dtype: DType, length: SIMDLength](
     def to_bits[target: DType = _unsigned_dtype[Self.dtype]](self) -> SIMD[target, Self.length]:
         """Returns the bits of each lane as an unsigned integer."""
         return SIMD[_unsigned_dtype[Self.dtype], Self.length](from_bits=self).cast[target]()
+
+    @always_inline
+    def to_endian[order: Endian](self) -> Self:
+        """Returns the value whose lanes lie in memory with their bytes in `order`."""
+        comptime if order == Endian.native or size_of[Self.dtype]() == 1:
+            return self
+        else:
+            var bits = self.to_bits()
+            bits._mlir_value = __mlir_op.`pop.byte_swap`(bits._mlir_value)
+            return Self(from_bits=bits)
+
+    @always_inline
+    def from_endian[order: Endian](self) -> Self:
+        """Undoes `to_endian`."""
+        return self.to_endian[order]()
+
+    @staticmethod
+    def from_bytes[*, big_endian: Bool = False](bytes: Array[Byte, size_of[Self]()]) -> Self:
+        """Reads the lanes from their bytes."""
+        var lanes = bytes.unsafe_ptr().unsafe_bitcast[Self._Lane]()
+        return lanes.unsafe_load[Self.length, alignment=1]().from_endian[Endian(big_endian)]()
+
+    def as_bytes[*, big_endian: Bool = False](self, out bytes: Array[Byte, size_of[Self]()]):
+        """Returns the bytes of the lanes."""
+        bytes = {uninitialized = True}
+        var lanes = bytes.unsafe_ptr().unsafe_bitcast[Self._Lane]()
+        lanes.unsafe_store[alignment=1](self.to_endian[Endian(big_endian)]())
 
     @always_inline("builtin")
     def __bool__(self) -> Bool:
@@ -590,6 +618,13 @@ struct SIMD[dtype: DType, length: SIMDLength](
             mlir_value=__mlir_op.`pop.simd.shuffle`[mask=mask](self._mlir_value, other._mlir_value)
         )
 
+    @always_inline
+    def _dynamic_shuffle[
+        width: SIMDLength, //
+    ](self, mask: SIMD[DType.uint8, width]) -> SIMD[Self.dtype, width]:
+        """Returns the lanes that `mask` lists, each of which must exist."""
+        return _look_up(self, mask)
+
     def reversed(self) -> Self:
         """Returns the lanes in the opposite order."""
         var result = self
@@ -618,6 +653,19 @@ struct SIMD[dtype: DType, length: SIMDLength](
         return Self().join(self).slice[Self.length, offset = Int(Self.length) - shift]()
 
     # Reductions, which combine halves until `size_out` lanes are left.
+
+    @always_inline
+    def reduce[
+        func: def[width: SIMDLength](
+            SIMD[Self.dtype, width], SIMD[Self.dtype, width]
+        ) capturing -> SIMD[Self.dtype, width],
+        size_out: SIMDLength = 1,
+    ](self) -> SIMD[Self.dtype, size_out]:
+        comptime if Self.length <= size_out:
+            return rebind[SIMD[Self.dtype, size_out]](self)
+        else:
+            var low, high = self.split()
+            return func(low, high).reduce[func, size_out]()
 
     @always_inline
     def reduce_add[size_out: SIMDLength = 1](self) -> SIMD[Self.dtype, size_out]:

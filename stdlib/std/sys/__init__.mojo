@@ -3,9 +3,11 @@
 from std.ffi.calls import external_call
 from std.io.console import stderr, stdin, stdout
 from .arg import argv
+from .cores import num_logical_cores, num_performance_cores, num_physical_cores
 from .defines import get_defined_bool, get_defined_int, get_defined_string, is_defined
 from .info import (
     CompilationTarget,
+    Endian,
     align_of,
     bit_width_of,
     is_64bit,
@@ -17,5 +19,5 @@ from .info import (
     simd_width_of,
     size_of,
 )
-from .intrinsics import likely, llvm_intrinsic, unlikely
+from .intrinsics import PrefetchOptions, likely, llvm_intrinsic, prefetch, unlikely
 from .terminate import exit

@@ -155,3 +155,17 @@ def is_little_endian() -> Bool:
 @always_inline
 def is_big_endian() -> Bool:
     return not is_little_endian()
+
+
+@fieldwise_init
+struct Endian(Equatable, TrivialRegisterPassable, Writable):
+    """An order of the bytes of a number."""
+
+    var _is_big: Bool
+
+    comptime little = Self(False)
+    comptime big = Self(True)
+    comptime native = Self(is_big_endian())
+
+    def write_to(self, mut writer: Some[Writer]):
+        writer.write_string("big" if self._is_big else "little")

@@ -31,3 +31,44 @@ def unlikely(condition: Bool) -> Bool:
 @always_inline("builtin")
 def _type_is_eq[A: AnyType, B: AnyType]() -> Bool:
     return A == B
+
+
+@fieldwise_init
+struct PrefetchOptions(TrivialRegisterPassable):
+    """Why memory is fetched early, and how long it should stay in the cache."""
+
+    var _writes: Int32
+    var _locality: Int32
+
+    def __init__(out self):
+        self = Self(0, 3)
+
+    def for_read(self) -> Self:
+        return Self(0, self._locality)
+
+    def for_write(self) -> Self:
+        return Self(1, self._locality)
+
+    def no_locality(self) -> Self:
+        return Self(self._writes, 0)
+
+    def low_locality(self) -> Self:
+        return Self(self._writes, 1)
+
+    def medium_locality(self) -> Self:
+        return Self(self._writes, 2)
+
+    def high_locality(self) -> Self:
+        return Self(self._writes, 3)
+
+    def to_data_cache(self) -> Self:
+        return self
+
+
+@always_inline
+def prefetch[params: PrefetchOptions = PrefetchOptions()](addr: Pointer):
+    """Hints that memory will soon be needed."""
+    if not __is_run_in_comptime_interpreter:
+        llvm_intrinsic["llvm.prefetch", NoneType](
+            addr, comptime (params._writes), comptime (params._locality), Int32(1)
+        )

@@ -1,4 +1,6 @@
-"""Variants, and the limits of number types."""
+"""Variants, small tuples, and the limits of number types."""
 
-from .numerics import inf, isfinite, isinf, isnan, max_finite, min_finite, nan, neg_inf
+from .index import Index, IndexList
+from .numerics import FPUtils, inf, isfinite, isinf, isnan, max_finite, min_finite, nan, neg_inf
+from .static_tuple import StaticTuple
 from .variant import Variant

@@ -94,3 +94,67 @@ def nextafter(start: SIMD, towards: type_of(start)) -> type_of(start):
     """Returns the neighbouring float in the direction of `towards`."""
     comptime assert not start.dtype.is_half_float(), "'nextafter' needs float32 or float64"
     return _call_libm["nextafter", "nextafterf"](start, towards)
+
+
+struct FPUtils[dtype: DType]:
+    """The fields of a floating-point format."""
+
+    @staticmethod
+    def mantissa_width() -> Int:
+        return _mantissa_width[Self.dtype]
+
+    @staticmethod
+    def exponent_width() -> Int:
+        return _exponent_width[Self.dtype]
+
+    @staticmethod
+    def exponent_bias() -> Int:
+        return (1 << Self.exponent_width() - 1) - 1
+
+    @staticmethod
+    def max_exponent() -> Int:
+        """Returns the lowest power of two that overflows."""
+        return Self.exponent_bias() + 1
+
+    @staticmethod
+    def mantissa_mask() -> Int:
+        return (1 << Self.mantissa_width()) - 1
+
+    @staticmethod
+    def exponent_mask() -> Int:
+        return _infinity_bits[Self.dtype]()
+
+    @staticmethod
+    def sign_mask() -> Int:
+        return 1 << Self.exponent_width() + Self.mantissa_width()
+
+    @staticmethod
+    def bitcast_to_integer(value: Scalar[Self.dtype]) -> Int:
+        return Int(value.to_bits())
+
+    @staticmethod
+    def bitcast_from_integer(value: Int) -> Scalar[Self.dtype]:
+        return _from_bits[Self.dtype](value)
+
+    @staticmethod
+    def get_sign(value: Scalar[Self.dtype]) -> Bool:
+        return Self.bitcast_to_integer(value) & Self.sign_mask() != 0
+
+    @staticmethod
+    def get_exponent_biased(value: Scalar[Self.dtype]) -> Int:
+        return (Self.bitcast_to_integer(value) & Self.exponent_mask()) >> Self.mantissa_width()
+
+    @staticmethod
+    def get_exponent(value: Scalar[Self.dtype]) -> Int:
+        return Self.get_exponent_biased(value) - Self.exponent_bias()
+
+    @staticmethod
+    def get_mantissa(value: Scalar[Self.dtype]) -> Int:
+        return Self.bitcast_to_integer(value) & Self.mantissa_mask()
+
+    @staticmethod
+    def pack(sign: Bool, exponent: Int, mantissa: Int) -> Scalar[Self.dtype]:
+        """Makes a float from its sign, its biased exponent and its mantissa."""
+        var bits = exponent << Self.mantissa_width() & Self.exponent_mask()
+        bits |= mantissa & Self.mantissa_mask()
+        return Self.bitcast_from_integer(bits | Self.sign_mask() if sign else bits)

@@ -33,6 +33,8 @@ struct String(
     A literal is not copied until it changes, and up to 23 bytes need no allocation.
     """
 
+    comptime INLINE_CAPACITY = _INLINE_CAPACITY
+
     var _data: _RawBytes
     var _length: Int
     var _capacity: Int
@@ -197,6 +199,16 @@ struct String(
     def write_string(mut self, string: StringSpan):
         self._append(string._data, string._length)
 
+    def write[*Ts: Writable](mut self, *args: *Ts):
+        """Appends the text of each argument."""
+        comptime for i in range(Ts.length):
+            args[i].write_to(self)
+
+    @deprecated("'String.write(value)' is now 'String(value)'")
+    @staticmethod
+    def write[T: Writable, //](value: T, out result: Self):
+        result = Self(value)
+
     def append(mut self, codepoint: Codepoint):
         """Adds a code point at the end."""
         var length = self.byte_length()
@@ -325,20 +337,6 @@ struct String(
     @always_inline
     def rfind(self, substr: StringSpan, start: Int = 0) -> Int:
         return self._view().rfind(substr, start)
-
-    def find(
-        self, substr: StringSpan, start: Int = 0, *, __case_pattern__: NoneType
-    ) -> Optional[Int]:
-        """What `find` gives when it is matched against `.Some` or `.None`."""
-        var offset = self.find(substr, start)
-        return offset if offset >= 0 else None
-
-    def rfind(
-        self, substr: StringSpan, start: Int = 0, *, __case_pattern__: NoneType
-    ) -> Optional[Int]:
-        """What `rfind` gives when it is matched against `.Some` or `.None`."""
-        var offset = self.rfind(substr, start)
-        return offset if offset >= 0 else None
 
     @always_inline
     def count(self, substr: StringSpan) -> Int:
