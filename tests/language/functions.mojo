@@ -1,0 +1,258 @@
+# Arguments, results, variadics, conversions and overloads.
+# RUN: %fervor -Werror %s
+# RUN: %fervor -Werror -O0 %s
+
+from std.os import abort
+from std.testing import assert_equal, assert_raises, assert_true
+
+
+def markers(a: Int, /, b: Int = 2, *rest: Int, c: Int = 3, d: Int) -> String:
+    return String(a, b, len(rest), c, d)
+
+
+def fresh(var xs: List[Int] = [], label: String = "n") -> String:
+    xs.append(1)
+    return label + String(len(xs))
+
+
+def test_markers_and_defaults() raises:
+    assert_equal(markers(1, d=4) + " " + markers(1, 5, 0, 0, d=6, c=7), "12034 15276")
+    assert_equal(fresh() + fresh(label="m") + fresh([1]), "n1m1n2")
+
+
+struct Pinned(not Movable):
+    var home: Int
+
+    def __init__(out self):
+        self.home = 0
+        self.home = Int(Pointer(to=self))
+
+    def at_home(self) -> Bool:
+        return self.home == Int(Pointer(to=self))
+
+
+def by_return() -> Pinned:
+    return Pinned()
+
+
+def by_out(flag: Bool, out result: Pinned, n: Int):
+    if flag:
+        return by_return()
+    result = Pinned()
+    if n > 0:
+        return
+
+
+def consume(var p: Pinned) -> Bool:
+    return p.at_home()
+
+
+def test_results_are_built_in_place() raises:
+    var a = by_out(True, 0)
+    var b = by_out(False, 1)
+    assert_true(a.at_home() and b.at_home())
+    assert_true(consume(a^))
+    assert_true(consume(by_return()))
+
+
+def show[*Ts: Writable](*values: *Ts) -> String:
+    var text = String()
+    comptime for i in range(values.__len__()):
+        comptime if Ts[i] == Int:
+            text += "#"
+        text += String(values[i])
+    return text
+
+
+def forward(*values: *SomeTypeList[Writable]) -> String:
+    return show(*values) + String(*values, sep="/")
+
+
+def reset[*Ts: Defaultable & Movable & Deinitable](mut *values: *Ts):
+    comptime for i in range(Ts.length):
+        values[i] = Ts[i]()
+
+
+def test_packs() raises:
+    assert_equal(forward(1, "a", 2.5) + show(), "#1a2.51/a/2.5")
+    var n = 3
+    var s = String("x")
+    reset(n, s)
+    assert_equal(show(n, s), "#0")
+
+
+def options(first: Int, *more: Int, var **named: Int) raises -> Int:
+    var sum = first + len(more)
+    for entry in named.items():
+        sum += entry.value * entry.key.byte_length()
+    return sum
+
+
+def relay(*more: Int, var **named: Int) raises -> Int:
+    named["z"] = 100
+    return options(0, *more, **named^)
+
+
+def test_keyword_variadics() raises:
+    assert_equal(options(first=1) + options(1, ab=2), 6)
+    assert_equal(relay(7, 7, abc=1), 105)
+
+
+def pick(x: Int) -> String:
+    return "int"
+
+
+def pick(x: Float64) -> String:
+    return "float"
+
+
+def pick(x: Optional[String]) -> String:
+    return "optional"
+
+
+def pick(x: Int, y: Int) -> String:
+    return "two"
+
+
+def pick(*xs: Int) -> String:
+    return "many"
+
+
+def kind(x: Some[Writable]) -> String:
+    return "generic"
+
+
+def kind(x: Int) -> String:
+    return "int"
+
+
+def kind(x: Optional[Bool]) -> String:
+    return "converted"
+
+
+def test_ranking() raises:
+    assert_equal(String(pick(1), pick(1.0), pick("s"), pick(1, 2), pick(), pick(1, 2, 3), sep=" "), "int float optional two many many")
+    assert_equal(String(kind(Int(1)), kind(1), kind(True), kind(2.0), sep=" "), "int int generic generic")
+
+
+@fieldwise_init
+struct Receiver:
+    def get(ref self) -> String:
+        return "ref"
+
+    def get(var self) -> String:
+        return "var"
+
+    def which(self) -> String:
+        return "instance"
+
+    @staticmethod
+    def which() -> String:
+        return "static"
+
+
+def test_receivers() raises:
+    var r = Receiver()
+    assert_equal(r.which() + Receiver.which(), "instancestatic")
+    assert_equal(r.get(), "ref")
+    assert_equal(r^.get(), "var")
+    assert_equal(Receiver.get(Receiver()), "var")
+
+
+struct Text(ImplicitlyCopyable):
+    var value: String
+
+    @implicit
+    def __init__[T: Writable](out self, value: T, suffix: String = "."):
+        self.value = String(value) + suffix
+
+
+@fieldwise_init("implicit")
+struct Level(ImplicitlyCopyable):
+    var n: Int
+
+
+def level[l: Level]() -> Level:
+    return l.n + 1
+
+
+def lanes(v: SIMD[.float32, 4]) -> Float32:
+    return v.reduce_add()
+
+
+def test_implicit_conversions() raises:
+    var t: Text = 3
+    assert_equal(t.value, "3.")
+    t = 2.5
+    assert_equal(t.value, "2.5.")
+    assert_equal(level[4]().n, 5)
+    assert_equal(lanes(Float32(2)) + lanes(1), 12)
+    var maybe: Optional[Level] = Level(1)
+    var wide: Optional[Float32] = 2
+    assert_equal(Float32(maybe.value().n) + wide.value(), 3)
+
+
+def fail(message: String) raises -> Never:
+    raise message
+
+
+def checked(n: Int) raises -> Int:
+    if n > 100:
+        abort()
+    return n if n > 0 else fail("negative")
+
+
+def test_never() raises:
+    assert_equal(checked(1), 1)
+    with assert_raises(contains="negative"):
+        _ = checked(-1)
+
+
+def apply(f: def(Int) thin -> Int) -> Int:
+    return f(2)
+
+
+def twice(n: Int) -> Int:
+    return 2 * n
+
+
+def twice(s: String) -> String:
+    return s + s
+
+
+def identity[T: ImplicitlyCopyable](x: T) -> T:
+    return x
+
+
+def test_overloaded_and_generic_functions_as_values() raises:
+    assert_equal(apply(twice), 4)
+    assert_equal(apply(identity[Int]), 2)
+    var f: def(String) thin -> String = twice
+    assert_equal(f("a"), "aa")
+
+
+def scaled[dt: DType](x: Scalar[dt], by: Scalar[dt] = 2, bias: Scalar[dt] = Scalar[dt](1)) -> Scalar[dt]:
+    return x * by + bias
+
+
+def filled[T: Defaultable & Copyable & Deinitable](value: T = T()) -> T:
+    return value.copy()
+
+
+def test_defaults_that_use_parameters() raises:
+    assert_equal(scaled(Float32(1.5)), 4)
+    assert_equal(scaled(UInt8(2), 3), 7)
+    assert_equal(filled[String]() + filled(String("a")), "a")
+
+
+def main() raises:
+    test_markers_and_defaults()
+    test_results_are_built_in_place()
+    test_packs()
+    test_keyword_variadics()
+    test_ranking()
+    test_receivers()
+    test_implicit_conversions()
+    test_never()
+    test_overloaded_and_generic_functions_as_values()
+    test_defaults_that_use_parameters()
