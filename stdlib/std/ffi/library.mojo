@@ -1,9 +1,10 @@
 """Libraries that are loaded at run time."""
 
-from std.memory.pointer import _Address, _address_of
+from std.memory.pointer import _Address
 from std.os._paths import _checked_path
 from std.os.pathlike import PathLike
 from std.os.process import abort
+from ._foreign_function import _ForeignFunction
 from .calls import external_call
 from .cstring import CStringSpan
 
@@ -26,18 +27,6 @@ def _loader_message() -> String:
     return String(message.value()) if message else String("its address is null")
 
 
-@fieldwise_init
-struct _ForeignFunction[Result: RegisterPassable, origin: ImmOrigin](TrivialRegisterPassable):
-    """A C function, which keeps its library loaded."""
-
-    var _code: Pointer[NoneType, Self.origin]
-
-    @always_inline
-    def __call__[*Ts: AnyType](self, *args: *Ts) -> Self.Result:
-        comptime Code = def(*args: *Ts) thin abi("C") -> Self.Result
-        return _address_of[Code](self._code)[](*args)
-
-
 struct OwnedDLHandle(Boolable, Movable):
     """A shared library, which is unloaded when this dies."""
 
@@ -45,16 +34,18 @@ struct OwnedDLHandle(Boolable, Movable):
 
     def __init__(out self, flags: Int = DEFAULT_RTLD) raises:
         """Opens the running program, and the libraries that it has loaded."""
-        self._handle = external_call["dlopen", Int](0, Int32(flags))
-        if self._handle == 0:
+        var handle = external_call["dlopen", Int](0, Int32(flags))
+        if handle == 0:
             raise Error("cannot open the running program: ", _loader_message())
+        self._handle = handle
 
     def __init__(out self, path: Some[PathLike], flags: Int = DEFAULT_RTLD) raises:
         """Loads a library. A path with no slash is looked up as the system does."""
         var text = _checked_path(path)
-        self._handle = external_call["dlopen", Int](text.as_c_string_span(), Int32(flags))
-        if self._handle == 0:
+        var handle = external_call["dlopen", Int](text.as_c_string_span(), Int32(flags))
+        if handle == 0:
             raise Error("cannot load '", text, "': ", _loader_message())
+        self._handle = handle
 
     def __deinit__(deinit self):
         _ = external_call["dlclose", Int32](self._handle)

@@ -1,0 +1,43 @@
+# RUN: %fervor %s
+
+from std.benchmark import Bench, BenchConfig, Bencher, BenchId, Unit, keep, run
+from std.testing import TestSuite, assert_equal, assert_raises, assert_true
+from std.time import sleep
+
+
+def nap():
+    sleep(0.001)
+
+
+def test_run_counts_its_calls() raises:
+    var calls = 0
+
+    def work() {mut calls}:
+        calls += 1
+        keep(calls)
+
+    var report = run(work, num_warmup_iters=2, max_iters=50, min_runtime_secs=30)
+    assert_equal(report.iters(), 50)
+    assert_equal(calls, 52)
+    with assert_raises(contains="at least one iteration"):
+        _ = run(work, max_iters=0)
+
+
+def test_run_measures_time() raises:
+    var report = run[nap](min_runtime_secs=0.005)
+    assert_true(1 <= report.min(Unit.ms) <= report.mean(Unit.ms) <= report.max(Unit.ms))
+
+
+def napping(mut bencher: Bencher):
+    bencher.iter[nap]()
+
+
+def test_bench_reports_each_repetition() raises:
+    var bench = Bench(BenchConfig(max_iters=2, num_warmup_iters=0, num_repetitions=2))
+    bench.bench_function[napping](BenchId("nap", "short"))
+    assert_equal(String(bench).count("nap/short"), 2)
+    assert_true(bench.info_vec[0].result.mean(Unit.ms) >= 1)
+
+
+def main() raises:
+    TestSuite.discover_tests[__functions_in_module()]().run()

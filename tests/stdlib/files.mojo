@@ -1,0 +1,104 @@
+# RUN: %fervor %s
+
+from std.os import listdir, makedirs, remove, removedirs, rename, rmdir, stat, symlink, SEEK_END
+from std.os.path import exists, getsize, isdir, isfile, islink, lexists, realpath
+from std.pathlib import Path, cwd
+from std.subprocess import run
+from std.tempfile import NamedTemporaryFile, TemporaryDirectory
+from std.testing import TestSuite, assert_equal, assert_false, assert_raises, assert_true
+
+
+def test_writing_and_reading() raises:
+    with TemporaryDirectory() as directory:
+        var path = directory + "/deep/día.txt"
+        with open(path, "w") as file:
+            file.write("one ", 2)
+        with open(path, "a") as file:
+            file.write_bytes("!".as_bytes())
+        var file = open(path, "r")
+        assert_equal(file.read(3), "one")
+        assert_equal(file.read(), " 2!")
+        assert_equal(file.read(), "")
+        assert_equal(file.seek(-2, SEEK_END), 4)
+        var buffer = List[UInt16](length=4, fill=0)
+        assert_equal(file.read(Span(buffer)), 2)
+        assert_equal(buffer[0], 0x2132)
+        file.close()
+        with assert_raises(contains="is closed"):
+            _ = file.read()
+
+
+def test_sizes_around_the_first_read() raises:
+    with TemporaryDirectory() as directory:
+        var path = Path(directory) / "data"
+        for size in [0, 4095, 4096, 4097, 70_000]:
+            var bytes = [Byte(i % 251) for i in range(size)]
+            path.write_bytes(bytes)
+            assert_true(path.read_bytes() == bytes)
+            assert_equal(getsize(path), size)
+
+
+def test_failures_name_their_cause() raises:
+    with TemporaryDirectory() as directory:
+        var path = Path(directory) / "file"
+        with assert_raises(contains="file': No such file or directory"):
+            _ = path.read_text()
+        with assert_raises(contains="invalid mode 'q'"):
+            _ = open(path, "q")
+        with assert_raises(contains="zero byte"):
+            _ = open(directory + "/a\0b", "w")
+        with assert_raises(contains="Is a directory"):
+            _ = open(directory, "r").read()
+        var invalid: List[Byte] = [0xFF]
+        path.write_bytes(invalid)
+        with assert_raises(contains="as text"):
+            _ = path.read_text()
+        with assert_raises(contains="File exists"):
+            _ = open(path, "x")
+        with assert_raises(contains="not empty"):
+            rmdir(directory)
+
+
+def test_directories_and_links() raises:
+    with TemporaryDirectory() as directory:
+        var root = Path(directory)
+        makedirs(root / "a/b/c/")
+        makedirs(root / "a/b", exist_ok=True)
+        with assert_raises(contains="File exists"):
+            makedirs(root / "a/b")
+        (root / "old").write_text(12)
+        rename(root / "old", root / "new")
+        symlink("new", root / "link")
+        assert_true(isfile(root / "link") and islink(root / "link") and isdir(root / "a"))
+        assert_equal(realpath(root / "link"), realpath(root) + "/new")
+        assert_equal(stat(root / "link").st_ino, stat(root / "new").st_ino)
+        remove(root / "new")
+        assert_true(lexists(root / "link") and not exists(root / "link"))
+        removedirs(root / "a/b/c")
+        assert_equal(listdir(root), ["link"])
+    assert_true(cwd().is_dir())
+
+
+def test_temporary_files_go_away() raises:
+    var name: String
+    with NamedTemporaryFile("rw", suffix=".txt") as file:
+        name = file.name
+        file.write("text")
+        assert_equal(stat(name).st_mode & 0o777, 0o600)
+        _ = file.seek(0)
+        assert_equal(file.read(), "text")
+    assert_true(name.endswith(".txt") and not exists(name))
+    with assert_raises(contains="on purpose"):
+        with TemporaryDirectory() as directory:
+            name = directory
+            raise Error("on purpose")
+    assert_false(exists(name))
+
+
+def test_output_of_a_command() raises:
+    assert_equal(run("echo a; echo b"), "a\nb")
+    assert_equal(run("printf '%9000s.' ''").byte_length(), 9001)
+
+
+def main() raises:
+    TestSuite.discover_tests[__functions_in_module()]().run()
