@@ -39,6 +39,22 @@ void sinkToUses(BasicBlock &block) {
   }
 }
 
+/// Instruction selection and copy coalescing are quadratic in the length of a block.
+void splitLongBlock(BasicBlock &block) {
+  constexpr unsigned maxLength = 128;
+  llvm::SmallVector<Instruction *> cuts;
+  unsigned length = 0;
+  for (Instruction &instruction : block) {
+    // An allocation has a fixed place in the frame only if it is in the first block.
+    if (llvm::isa<llvm::AllocaInst>(instruction))
+      cuts.clear();
+    if (!llvm::isa<llvm::AllocaInst, llvm::PHINode>(instruction) && ++length % maxLength == 0)
+      cuts.push_back(&instruction);
+  }
+  for (Instruction *cut : llvm::reverse(cuts))
+    block.splitBasicBlock(cut);
+}
+
 class SizeLimiter {
 public:
   explicit SizeLimiter(uint64_t limit) : limit(limit) {}
@@ -73,6 +89,8 @@ private:
     extractLoops(function, loops);
     for (BasicBlock &block : llvm::reverse(function))
       sinkToUses(block);
+    for (BasicBlock &block : llvm::make_early_inc_range(function))
+      splitLongBlock(block);
     function.removeFnAttr(llvm::Attribute::InlineHint);
     function.addFnAttr(llvm::Attribute::NoInline);
     function.addFnAttr(llvm::Attribute::OptimizeNone);

@@ -26,11 +26,19 @@ void LegacyReporter::report(Location location, StringRef older, StringRef curren
 
 void LegacyReporter::report(Location location, StringRef kind, const Twine &message,
                             unsigned length, StringRef replacement) {
+  SmallVector<Edit, 1> edits;
+  if (length != 0 || !replacement.empty())
+    edits.push_back({location, length, replacement.str()});
+  report(location, kind, message, edits);
+}
+
+void LegacyReporter::report(Location location, StringRef kind, const Twine &message,
+                            ArrayRef<Edit> edits) {
   if (!reported.insert(kind).second)
     return;
   mlir::InFlightDiagnostic warning = mlir::emitWarning(location, message);
-  if (length != 0 || !replacement.empty())
-    attachFixIt(warning, location, length, replacement);
+  for (const Edit &edit : edits)
+    attachFixIt(warning, edit.location, edit.length, edit.replacement);
 }
 
 void Parser::reportLegacy(const Token &token, StringRef current) {
@@ -44,12 +52,29 @@ void Parser::reportLegacy(Position position, StringRef kind, const Twine &messag
     legacy.report(source.locate(position), kind, message, older.size(), current);
 }
 
-/// The text from `position` to the end of the last token on its line.
-StringRef Parser::restOfLine(Position position) const {
-  auto first = llvm::partition_point(tokens, [&](const Token &token) {
+size_t Parser::indexOfToken(Position position) const {
+  auto found = llvm::partition_point(tokens, [&](const Token &token) {
     return std::tie(token.position.line, token.position.column) <
            std::tie(position.line, position.column);
   });
+  return found - tokens.begin();
+}
+
+/// The index of the token after a declaration's name and parameters.
+size_t Parser::afterParameters(const Stmt &declaration) const {
+  size_t index = indexOfToken(declaration.position) + 1;
+  return tokens[index].kind == Tok::LeftBracket ? skipBrackets(index) : index;
+}
+
+/// Replaces what lies between the end of one token and the end of the same or a later one.
+LegacyReporter::Edit Parser::editAfter(size_t kept, size_t last, const Twine &replacement) const {
+  return {source.locate(source.positionOf(tokens[kept].end)), tokens[last].end - tokens[kept].end,
+          replacement.str()};
+}
+
+/// The text from `position` to the end of the last token on its line.
+StringRef Parser::restOfLine(Position position) const {
+  auto first = tokens.begin() + static_cast<ptrdiff_t>(indexOfToken(position));
   auto next =
       std::find_if(first + 1, tokens.end(), [&](const Token &token) { return token.indent != 0; });
   return source.text.slice(first->begin, std::prev(next)->end);
@@ -166,11 +191,28 @@ void Parser::upgradeKeywordVariadic(Input &input, Position start) {
 void Parser::upgradeInlineConstraint(SmallVectorImpl<Constraint> &constraints) {
   if (!peek().isWord("where"))
     return;
-  reportLegacy(peek().position, "inline where",
-               "'where' inside a parameter list is an older spelling; move the clause to the end "
-               "of the declaration",
-               "", "");
+  size_t first = cursor;
   parseConstraints(constraints);
+  if (panicking || legacy.hasReported("inline where"))
+    return;
+  // The signature ends at the first `:` outside brackets, unless it is that of an alias.
+  size_t end = cursor;
+  while (tokens[end].kind != Tok::End && !tokens[end].closesBracket())
+    end = skipBrackets(end);
+  end = std::min(end + 1, tokens.size() - 1);
+  SmallVector<LegacyReporter::Edit, 2> edits;
+  bool isAlias = tokens[enteredLine].kind == Tok::Comptime;
+  while (tokens[end].kind != Tok::End && !tokens[end].closesBracket() &&
+         tokens[end].kind != (isAlias ? Tok::Equal : Tok::Colon))
+    end = skipBrackets(end);
+  if (openBrackets == 1 && tokens[end].kind != Tok::End)
+    edits = {
+        editAfter(first - 1, cursor - 1, ""),
+        editAfter(end - 1, end - 1, " " + source.text.slice(tokens[first].begin, previous().end))};
+  legacy.report(source.locate(tokens[first].position), "inline where",
+                "'where' inside a parameter list is an older spelling; move the clause to the end "
+                "of the declaration",
+                edits);
 }
 
 StringRef Parser::upgradeName(const Token &token) {
@@ -239,6 +281,39 @@ Stmt *Parser::upgradeRelativeImport(const Token &keyword) {
   return statement;
 }
 
+const Expr *Parser::upgradeExport(const Expr *decorator, const Stmt &declaration,
+                                  Function &function) {
+  const Expr *option = decorator->kind == ExprKind::Call ? decorator->children.back() : nullptr;
+  bool namesAbi = option && option->kind == ExprKind::Keyword && option->text == "ABI";
+  if (function.hasAbi && !namesAbi)
+    return decorator;
+  bool hadAbi = std::exchange(function.hasAbi, true);
+  if (!hadAbi)
+    function.cAbi = namesAbi ? (*option)[0]->text == "C" : !function.raises;
+
+  StringRef kind = namesAbi ? "@export(ABI=)" : "@export";
+  if (!legacy.hasReported(kind)) {
+    StringRef effect = function.cAbi ? "abi(\"C\")" : "abi(\"Mojo\")";
+    SmallVector<LegacyReporter::Edit, 2> edits;
+    if (namesAbi) {
+      size_t separator = indexOfToken(option->position) - 1;
+      bool isAlone = tokens[separator].kind == Tok::LeftParen;
+      edits.push_back(
+          editAfter(separator - 1, isAlone ? skipBrackets(separator) - 1 : separator + 3, ""));
+    }
+    if (size_t closer = skipBrackets(afterParameters(declaration)) - 1; !hadAbi)
+      edits.push_back(editAfter(closer, closer, " " + effect));
+    legacy.report(source.locate(namesAbi ? option->position : decorator->position), kind,
+                  Twine(namesAbi ? "'ABI='" : "'@export' with no 'abi'") +
+                      " is an older spelling; write " + effect + " after the arguments",
+                  edits);
+  }
+  if (!namesAbi)
+    return decorator;
+  ArrayRef<const Expr *> rest = decorator->children.drop_back();
+  return rest.size() == 1 ? rest.front() : make(ExprKind::Call, decorator->position, rest);
+}
+
 void Parser::upgradeFunction(Stmt &declaration, Function &function) {
   Exprs decorators(declaration.decorators);
   for (const Expr *&decorator : decorators) {
@@ -248,16 +323,8 @@ void Parser::upgradeFunction(Stmt &declaration, Function &function) {
                    "a capture list",
                    "parameter", "__parameter");
       decorator = make(ExprKind::Name, decorator->position, {}, "__parameter");
-    } else if (decorator->kind == ExprKind::Call && decoratorName(*decorator) == "export") {
-      const Expr &last = *decorator->children.back();
-      if (last.kind != ExprKind::Keyword || last.text != "ABI")
-        continue;
-      reportLegacy(last.position, "@export(ABI=)",
-                   "'ABI=' is an older spelling; write abi(\"C\") after the arguments", "", "");
-      function.hasAbi = true;
-      function.cAbi = last[0]->text == "C";
-      ArrayRef<const Expr *> rest = decorator->children.drop_back();
-      decorator = rest.size() == 1 ? rest.front() : make(ExprKind::Call, decorator->position, rest);
+    } else if (decoratorName(*decorator) == "export") {
+      decorator = upgradeExport(decorator, declaration, function);
     }
   }
   declaration.decorators = source.save(decorators);
@@ -317,6 +384,13 @@ void Parser::upgradeLifecycleMethod(Stmt &declaration, Function &function) {
   function.arguments = source.save(arguments);
 }
 
+LegacyReporter::Edit Parser::addConformance(const Stmt &declaration, StringRef entry) const {
+  size_t list = afterParameters(declaration);
+  if (tokens[list].kind != Tok::LeftParen)
+    return editAfter(list - 1, list - 1, "(" + entry + ")");
+  return editAfter(list, list, entry + (declaration.conformances.empty() ? "" : ", "));
+}
+
 void Parser::upgradeStruct(Stmt &declaration) {
   if (panicking)
     return;
@@ -325,14 +399,23 @@ void Parser::upgradeStruct(Stmt &declaration) {
   for (const Expr *decorator : declaration.decorators) {
     Position position = decorator->position;
     auto replace = [&](StringRef trait, bool negated, StringRef replacement) {
-      StringRef name = decoratorName(*decorator);
-      reportLegacy({position.line, position.column - 1}, ("@" + name).str(),
-                   "'@" + name + "' is an older spelling; " +
-                       (replacement.empty() ? "" : ("write '" + replacement + "' and ").str()) +
-                       "list '" + (negated ? "not " : "") + trait + "' after the struct's name",
-                   ("@" + restOfLine(position)).str(), replacement);
       if (llvm::none_of(conformances, [&](auto &listed) { return listed.trait->isName(trait); }))
         conformances.push_back({make(ExprKind::Name, position, {}, trait), negated});
+      std::string kind = ("@" + decoratorName(*decorator)).str();
+      if (legacy.hasReported(kind))
+        return;
+      std::string entry = ((negated ? "not " : "") + trait).str();
+      Location sign = source.locate({position.line, position.column - 1});
+      SmallVector<LegacyReporter::Edit, 2> edits{
+          {sign, static_cast<unsigned>(restOfLine(position).size() + 1), replacement.str()}};
+      if (llvm::none_of(declaration.conformances,
+                        [&](auto &listed) { return listed.trait->isName(trait); }))
+        edits.push_back(addConformance(declaration, entry));
+      legacy.report(sign, kind,
+                    "'" + kind + "' is an older spelling; " +
+                        (replacement.empty() ? "" : ("write '" + replacement + "' and ").str()) +
+                        "list '" + entry + "' after the struct's name",
+                    edits);
     };
     if (decorator->isName("value")) {
       replace("ImplicitlyCopyable", false, "@fieldwise_init");

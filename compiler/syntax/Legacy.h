@@ -15,6 +15,17 @@ public:
   void report(Location location, StringRef kind, const Twine &message, unsigned length,
               StringRef replacement);
 
+  /// Replaces `length` bytes at `location`.
+  struct Edit {
+    Location location;
+    unsigned length;
+    std::string replacement;
+  };
+  /// For a spelling whose fix takes several edits.
+  void report(Location location, StringRef kind, const Twine &message, ArrayRef<Edit> edits);
+  /// Whether `kind` has had its warning, so that its edits need not be worked out.
+  bool hasReported(StringRef kind) const { return reported.contains(kind); }
+
 private:
   llvm::StringSet<> reported;
 };

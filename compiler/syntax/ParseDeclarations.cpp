@@ -109,6 +109,58 @@ Stmt *Parser::parseAlias() {
   return alias;
 }
 
+bool Parser::atUnpackingAlias() const {
+  if (!at(Tok::Comptime))
+    return false;
+  return peek(1).kind == Tok::LeftParen ? tokens[skipBrackets(cursor + 1)].kind == Tok::Equal
+                                        : peek(1).kind == Tok::Name && peek(2).kind == Tok::Comma;
+}
+
+/// `comptime a, b = value` declares each name as one element of the value.
+void Parser::parseUnpackingAlias(SmallVectorImpl<Stmt *> &statements) {
+  Position start = take().position;
+  SmallVector<Token, 4> names;
+  auto parseName = [&] { names.push_back(expectName("a name")); };
+  bool unpacks = true;
+  if (at(Tok::LeftParen)) {
+    unpacks = parseBracketed(Tok::LeftParen, parseName);
+  } else {
+    do
+      parseName();
+    while (accept(Tok::Comma) && !at(Tok::Equal));
+  }
+  if (!at(Tok::Equal))
+    failExpecting("'=' and a value");
+  takeOperator();
+  const Expr *value = parseExpressionList();
+  auto number = [&](size_t n) {
+    return make(ExprKind::Int, start, {}, source.save(StringRef(std::to_string(n))));
+  };
+
+  std::string mismatch = "the value must have " + std::to_string(names.size()) + " elements";
+  if (unpacks && value->kind == ExprKind::Tuple && value->children.size() != names.size())
+    complain(value->position, mismatch);
+  Stmt *check = make(StmtKind::Pass, start);
+  if (unpacks && scope == Scope::Function) {
+    const Expr *length =
+        make(ExprKind::Call, start, {make(ExprKind::Attribute, start, {value}, "__len__")});
+    const Expr *link = make(ExprKind::CompareLink, start, {number(names.size())}, "==");
+    check = make(StmtKind::Assert, start,
+                 {make(ExprKind::Compare, start, {length, link}),
+                  make(ExprKind::String, start, {}, source.save(StringRef(mismatch)))});
+    check->comptime = true;
+  }
+  statements.push_back(check);
+  for (auto [index, name] : llvm::enumerate(names)) {
+    if (name.isWord("_"))
+      continue;
+    const Expr *element =
+        unpacks ? make(ExprKind::Subscript, name.position, {value, number(index)}) : value;
+    statements.push_back(make(StmtKind::Alias, name.position, {nullptr, element}));
+    statements.back()->name = name.text;
+  }
+}
+
 StringRef Parser::parseLeadingDots() {
   std::string dots;
   while (at(Tok::Dot) || at(Tok::Ellipsis))

@@ -197,7 +197,10 @@ Input Parser::parseArgument(SignatureKind kind, StringRef functionName) {
   Input input;
   Position start = peek().position;
   parseConvention(input, functionName);
-  if (peek().kind == Tok::Name && peek(1).kind == Tok::Colon && conventionNamed(peek()))
+  // Published code has `mut out: String`, where the word cannot be a convention.
+  bool hasConvention = peek().position.column != start.column;
+  if (!hasConvention && peek().kind == Tok::Name && peek(1).kind == Tok::Colon &&
+      conventionNamed(peek()))
     complain(peek().position, "'" + peek().text + "' is a convention, and cannot name an argument");
   parseInputRest(input, kind);
   upgradeKeywordVariadic(input, start);

@@ -100,9 +100,13 @@ void Parser::parseLine(SmallVectorImpl<Stmt *> &statements) {
 
 void Parser::parseSimpleStatements(SmallVectorImpl<Stmt *> &statements) {
   size_t first = statements.size();
-  do
-    statements.push_back(parseSimpleStatement());
-  while (accept(Tok::Semicolon) && tokens[cursor].indent == 0);
+  do {
+    upgradeKeyword();
+    if (atUnpackingAlias())
+      parseUnpackingAlias(statements);
+    else
+      statements.push_back(parseSimpleStatement());
+  } while (accept(Tok::Semicolon) && tokens[cursor].indent == 0);
   if (!at(Tok::Newline) && peek().indent != 0 && !at(Tok::Invalid))
     fail(peek().position, "unexpected indentation: this line does not continue the one above");
   else if (!at(Tok::Newline))
@@ -182,7 +186,6 @@ Stmt *Parser::parseCompoundStatement(ArrayRef<const Expr *> written) {
 }
 
 Stmt *Parser::parseSimpleStatement() {
-  upgradeKeyword();
   Position start = peek().position;
   switch (peek().kind) {
   case Tok::Pass:

@@ -164,6 +164,8 @@ private:
   Stmt *parseAggregate(StmtKind kind, ArrayRef<const Expr *> decorators);
   Conformance parseConformance();
   Stmt *parseAlias();
+  bool atUnpackingAlias() const;
+  void parseUnpackingAlias(SmallVectorImpl<Stmt *> &statements);
   Stmt *parseImport();
   Stmt *parseFromImport();
   StringRef parseDottedName();
@@ -174,6 +176,10 @@ private:
   void reportLegacy(const Token &token, StringRef current);
   void reportLegacy(Position position, StringRef kind, const Twine &message, StringRef older,
                     StringRef current);
+  size_t indexOfToken(Position position) const;
+  size_t afterParameters(const Stmt &declaration) const;
+  LegacyReporter::Edit editAfter(size_t kept, size_t last, const Twine &replacement) const;
+  LegacyReporter::Edit addConformance(const Stmt &declaration, StringRef entry) const;
   StringRef restOfLine(Position position) const;
   void replaceToken(Tok kind, StringRef text);
   void upgradeKeyword();
@@ -188,6 +194,7 @@ private:
   Stmt *upgradeConstrained(const Expr *call, size_t firstToken);
   void upgradeDeclaringWalrus(const Expr *binding);
   Stmt *upgradeRelativeImport(const Token &keyword);
+  const Expr *upgradeExport(const Expr *decorator, const Stmt &declaration, Function &function);
   void upgradeFunction(Stmt &declaration, Function &function);
   void upgradeLifecycleMethod(Stmt &declaration, Function &function);
   void upgradeStruct(Stmt &declaration);

@@ -16,6 +16,8 @@ public:
   /// Refuses text that is too large, or is not UTF-8.
   LogicalResult checkEncoding();
 
+  /// Takes time linear in `offset`.
+  Position positionOf(size_t offset) const;
   Location locate(Position position) const;
   /// Inactive once there have been too many errors.
   mlir::InFlightDiagnostic error(Position position, const Twine &message);
@@ -40,8 +42,6 @@ public:
   const Limits limits;
 
 private:
-  Position positionOf(size_t offset) const;
-
   StringAttr path;
   llvm::BumpPtrAllocator &arena;
   unsigned errorCount = 0;

@@ -31,8 +31,10 @@ def find_fault(fervor: str, programs: dict[int, Program]) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "programs.mojo"
         path.write_text(source_of(programs))
-        for level, *defines in (["-O0", "-DINTERPRET"], ["-O3"]):
-            result = harness.run([fervor, "run", level, *defines, *FLAGS, path])
+        # One batch in four takes the path of functions that are too large to optimise.
+        small = ["--max-optimized-size=150"] if min(programs) // BATCH_SIZE % 4 == 3 else []
+        for level, *options in (["-O0", "-DINTERPRET"], ["-O3", *small]):
+            result = harness.run([fervor, "run", level, *options, *FLAGS, path])
             if result.status != 0:
                 first_error = result.errors.removeprefix(f"{path}:").partition("\n")[0]
                 return f"at {level}: {result.crash() or first_error}"
