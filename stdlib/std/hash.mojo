@@ -19,8 +19,13 @@ trait Hasher:
         ...
 
     @always_inline
-    def update(mut self, value: Some[Hashable]):
-        """Adds a value to the digest."""
+    def update(mut self, bytes: Span[Byte, _]):
+        """Adds bytes to the digest."""
+        self._update_with_bytes(bytes)
+
+    @deprecated("'hasher.update(value)' is now 'value.__hash__(hasher)'")
+    @always_inline
+    def update[T: Hashable, //, _fallback: Bool = True](mut self, value: T):
         value.__hash__(self)
 
     def finish(var self) -> UInt64:
@@ -111,3 +116,8 @@ def hash_bytes[HasherType: Hasher = DefaultHasher](bytes: Span[Byte, _]) -> UInt
     var hasher = HasherType()
     hasher._update_with_bytes(bytes)
     return hasher^.finish()
+
+
+@deprecated("'hash(pointer, length)' is now 'hash_bytes(span)'")
+def hash[HasherType: Hasher = DefaultHasher](bytes: Pointer[Byte, _], n: Int) -> UInt64:
+    return hash_bytes[HasherType](Span(ptr=bytes, length=n))

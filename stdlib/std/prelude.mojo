@@ -42,6 +42,7 @@ from std.builtin.origin import (
     MutUnsafeAnyOrigin,
     MutUntrackedOrigin,
     Origin,
+    OriginSet,
     UnsafeAnyOrigin,
     UntrackedOrigin,
 )

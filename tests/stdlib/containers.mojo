@@ -64,6 +64,7 @@ def test_counter() raises:
     assert_equal([top.value for top in seen.most_common(2)], ["b", "a"])
     assert_equal((seen - Counter[String]("a", "a", "b")).elements(), ["b", "c"])
     assert_equal((seen + seen).total(), 8)
+    assert_equal(Counter("aaab".bytes())[97], 3)
     assert_true(seen & seen == seen | seen)
 
 

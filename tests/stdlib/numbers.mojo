@@ -25,7 +25,7 @@ def test_integers() raises:
 
 
 def test_vectors() raises:
-    var bytes = UInt32(0x01020304).as_bytes[big_endian=True]()
+    var bytes = UInt32(0x01020304).as_bytes[endian=.big]()
     assert_equal(String(bytes), "[1, 2, 3, 4]")
     assert_equal(UInt32.from_bytes(bytes), 0x04030201)
     var down = SIMD[DType.uint8, 16](15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
@@ -35,6 +35,7 @@ def test_vectors() raises:
         return a * b
 
     assert_equal(SIMD[.int, 4](2, 3, 4, 5).reduce[times](), 120)
+    assert_equal(SIMD[.int, 4](2, 3, 4, 5).reduce[2](times), SIMD[.int, 2](8, 15))
 
 
 def test_complex() raises:

@@ -63,3 +63,15 @@ comptime ImmutAnyOrigin = ImmUnsafeAnyOrigin
 
 @deprecated(use=ImmUnsafeAnyOrigin)
 comptime ImmAnyOrigin = ImmUnsafeAnyOrigin
+
+@deprecated(use=SIMDLength)
+comptime SIMDSize = SIMDLength
+
+@deprecated(use=ImmPointer)
+comptime ImmUnsafePointer = ImmPointer
+
+@deprecated(use=OptionalPointer)
+comptime OptionalUnsafePointer = OptionalPointer
+
+@deprecated(use=ImmUnsafeAnyOrigin)
+comptime ImmutUnsafeAnyOrigin = ImmUnsafeAnyOrigin

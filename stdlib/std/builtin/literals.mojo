@@ -36,9 +36,13 @@ struct StringLiteral[value: _RawString](TrivialRegisterPassable):
         pass
 
     @always_inline
-    def unsafe_ptr(self) -> Pointer[Byte, ImmStaticOrigin]:
+    def ptr(self) -> Pointer[Byte, ImmStaticOrigin]:
         """Returns the address of the first byte."""
         return StaticString(self).unsafe_ptr()
+
+    @always_inline
+    def unsafe_ptr(self) -> Pointer[Byte, ImmStaticOrigin]:
+        return self.ptr()
 
     @always_inline
     def as_bytes(self) -> Span[Byte, ImmStaticOrigin]:

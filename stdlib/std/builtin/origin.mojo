@@ -7,6 +7,12 @@ struct Origin[mut: Bool](TrivialRegisterPassable):
     pass
 
 
+struct OriginSet(TrivialRegisterPassable):
+    """What a `capturing[origins]` function captures. The compiler tracks that by itself."""
+
+    pass
+
+
 comptime MutOrigin = Origin[mut=True]
 comptime ImmOrigin = Origin[mut=False]
 

@@ -2,6 +2,8 @@
 
 from std.hash import Hasher
 from std.memory.pointer import _address_of
+from std.memory.values import forget_deinit
+from std.utils.variant import _position_of
 from ._raw import _RawReference
 
 
@@ -17,6 +19,9 @@ struct Tuple[*Ts: AnyType](
     Writable where Ts.all_conforms_to[Writable](),
 ):
     """A fixed number of values, each of its own type. A subscript is a compile-time index."""
+
+    @deprecated("'element_types' is now 'Ts'")
+    comptime element_types = Self.Ts
 
     var _mlir_value: __mlir_type[`!kgen.tuple<`, Self.Ts, `>`]
 
@@ -45,6 +50,22 @@ struct Tuple[*Ts: AnyType](
                 __get_mvalue_as_litref(self._mlir_value)
             )
         )
+
+    def first_of[T: AnyType](ref self) -> ref[self] T:
+        """Returns the first element of a type."""
+        comptime assert Self.Ts.contains[T](), "the tuple has no element of this type"
+        var element = _address_of[T](self[_position_of[T, *Self.Ts]()])
+        return element.unsafe_origin_cast[origin_of(self)]()[]
+
+    def consume_elements[F: def[idx: Int](var Self.Ts[idx]) -> None, //](deinit self, consume: F):
+        """Ends the tuple by handing each element to `consume`."""
+        comptime for i in range(Self.Ts.length):
+            consume[i](_address_of[Self.Ts[i]](self[i])._take())
+        forget_deinit(self._mlir_value^)
+
+    def deinit_with[F: def[idx: Int](var Self.Ts[idx]) -> None, //](var self, consume: F):
+        """Does what `consume_elements` does."""
+        self^.consume_elements(consume)
 
     def __contains__[T: Equatable, //](self, value: T) -> Bool:
         comptime for i in range(Self.Ts.length):

@@ -5,6 +5,11 @@ from std.memory.pointer import _Address, _address_from
 from ._checks import _check_index, _refuse_index, _user_location
 from ._raw import _RawBytes
 
+comptime _element_origin[
+    mut: Bool, //, arguments: Origin[mut=mut], holder: ImmOrigin, is_owned: Bool
+] = Origin[mut=mut](holder) if is_owned else arguments
+"""Owned elements die with their holder, so a reference to one must keep that alive."""
+
 
 struct VariadicList[mut: Bool, //, T: AnyType, origin: Origin[mut=mut], is_owned: Bool = False](
     Deinitable where not is_owned or conforms_to(T, Deinitable), RegisterPassable, Sized
@@ -16,6 +21,7 @@ struct VariadicList[mut: Bool, //, T: AnyType, origin: Origin[mut=mut], is_owned
     var _length: Int
 
     comptime __del__is_trivial = not Self.is_owned
+    comptime _Origin[holder: ImmOrigin] = _element_origin[Self.origin, holder, Self.is_owned]
 
     @always_inline
     def __deinit__(deinit self) where not Self.is_owned or conforms_to(Self.T, Deinitable):
@@ -36,13 +42,15 @@ struct VariadicList[mut: Bool, //, T: AnyType, origin: Origin[mut=mut], is_owned
         return element.unsafe_origin_cast[Self.origin]()[]
 
     @always_inline
-    def __getitem__(self, index: Int) -> ref[Self.origin] Self.T:
+    def __getitem__(ref self, index: Int) -> ref[Self._Origin[origin_of(self)]] Self.T:
         _check_index(index, self._length)
         var element = _variadic_element[Self.T, Self.is_owned](self._data, index)
-        return element.unsafe_origin_cast[Self.origin]()[]
+        return element.unsafe_origin_cast[Self._Origin[origin_of(self)]]()[]
 
     @always_inline
-    def __iter__(self) -> _VariadicIterator[Self.T, Self.origin, origin_of(self), Self.is_owned]:
+    def __iter__(
+        ref self,
+    ) -> _VariadicIterator[Self.T, Self._Origin[origin_of(self)], origin_of(self), Self.is_owned]:
         return {self._data, 0, self._length}
 
     @always_inline
@@ -91,6 +99,7 @@ struct VariadicPack[mut: Bool, //, origin: Origin[mut=mut], is_owned: Bool, *Ts:
     """Pointers to the elements."""
 
     comptime __del__is_trivial = not Self.is_owned
+    comptime _Origin[holder: ImmOrigin] = _element_origin[Self.origin, holder, Self.is_owned]
 
     @always_inline
     def __deinit__(deinit self) where not Self.is_owned or Self.Ts.all_conforms_to[Deinitable]():
@@ -108,8 +117,17 @@ struct VariadicPack[mut: Bool, //, origin: Origin[mut=mut], is_owned: Bool, *Ts:
         return _address_from[_Address[Self.Ts[index]]](self._data)[unsafe_offset=index]
 
     @always_inline
-    def __getitem_param__[index: Int](self) -> ref[Self.origin] Self.Ts[index]:
-        return self._address[index]().unsafe_origin_cast[Self.origin]()[]
+    def __getitem_param__[
+        index: Int
+    ](ref self) -> ref[Self._Origin[origin_of(self)]] Self.Ts[index]:
+        return self._address[index]().unsafe_origin_cast[Self._Origin[origin_of(self)]]()[]
+
+    def consume_elements[
+        F: def[idx: Int](var Self.Ts[idx]) -> None, //
+    ](deinit self, consume: F) where Self.is_owned:
+        """Hands each element to `consume`."""
+        comptime for i in range(Self.Ts.length):
+            consume[i](self._address[i]()._take())
 
     @always_inline
     def _forget(deinit self):

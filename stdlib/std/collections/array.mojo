@@ -3,9 +3,10 @@
 from std.builtin._checks import _check, _check_index
 from std.hash import Hasher
 from std.iter.protocol import Reversible
-from std.memory._elements import _fill_elements
+from std.memory._elements import _copy_elements, _fill_elements, _move_elements
 from std.memory.pointer import _Address, _address_of
 from std.memory.span import _SpanIterator
+from std.memory.values import forget_deinit
 
 
 struct Array[T: AnyType, length: Int](
@@ -126,3 +127,26 @@ struct Array[T: AnyType, length: Int](
     @always_inline
     def write_repr_to(self, mut writer: Some[Writer]) where conforms_to(Self.T, Writable):
         self._span()._write_repr_as("Array", writer)
+
+    def concat[
+        other_length: Int, //
+    ](
+        var self, var other: Array[Self.T, other_length]
+    ) -> Array[Self.T, Self.length + other_length] where conforms_to(Self.T, Movable):
+        """Moves the elements of both arrays into one."""
+        var result = Array[Self.T, Self.length + other_length](uninitialized=True)
+        _move_elements(result._address(), self._address(), Self.length)
+        _move_elements(result._address().unsafe_offset(Self.length), other._address(), other_length)
+        forget_deinit(self^)
+        forget_deinit(other^)
+        return result^
+
+    def repeat[
+        count: Int
+    ](self) -> Array[Self.T, Self.length * count] where conforms_to(Self.T, Copyable):
+        """Returns the elements `count` times over."""
+        var result = Array[Self.T, Self.length * count](uninitialized=True)
+        for i in range(count):
+            var target = result._address().unsafe_offset(i * Self.length)
+            _copy_elements(target, self._address(), Self.length)
+        return result^

@@ -2,16 +2,18 @@
 
 from .dict import _EntryIterator, _KeyIterator, _ValueIterator
 
+comptime _Countable = KeyElement & Copyable & Deinitable
+
 
 @fieldwise_init
-struct CountTuple[V: KeyElement & Copyable & Deinitable](Copyable):
+struct CountTuple[V: _Countable](Copyable):
     """A value, and how often it was seen."""
 
     var value: Self.V
     var count: Int
 
 
-struct Counter[V: KeyElement & Copyable & Deinitable](
+struct Counter[V: _Countable](
     Boolable, Copyable, Defaultable, Equatable, Sized, Writable where conforms_to(V, Writable)
 ):
     """A count for each value. That of a value never seen is zero."""
@@ -21,11 +23,19 @@ struct Counter[V: KeyElement & Copyable & Deinitable](
     def __init__(out self):
         self._counts = {}
 
-    def __init__(out self, items: Span[Self.V, _]):
-        """Counts the elements."""
-        self = Self()
-        for item in items:
-            self[item] += 1
+    def __init__[
+        Source: Iterable, origin: ImmOrigin, //
+    ](
+        out self: Counter[downcast[Source.IteratorType[origin].Element, _Countable]],
+        ref[origin] iterable: Source,
+        /,
+    ):
+        """Counts what an iterable yields."""
+        self = {}
+        comptime Value = downcast[Source.IteratorType[origin].Element, _Countable]
+        for var item in iterable:
+            var value = rebind_var[Value](item^)
+            self[value] += 1
 
     def __init__(out self, *values: Self.V, __list_literal__: NoneType = None):
         """Counts the arguments."""

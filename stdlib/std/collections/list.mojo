@@ -12,6 +12,7 @@ from std.memory._elements import (
     _move_elements_up,
     _reallocate,
 )
+from std.memory.alloc import Allocation, Layout
 from std.memory.pointer import _Address
 from std.memory.span import _SpanIterator
 
@@ -330,6 +331,20 @@ struct List[T: AnyType](
     def __imul__(mut self, count: Int) where conforms_to(Self.T, Copyable & Deinitable):
         var repeated = self * count
         self = repeated^
+
+    def unsafe_take_allocation(mut self) -> Allocation[Self.T] where conforms_to(Self.T, Movable):
+        """Gives up the memory, with the elements still in it, and leaves the list empty."""
+        self.reserve(1)
+        var allocation = Allocation[Self.T](self._data, Layout[Self.T](count=self._capacity))
+        self._data = _Address[Self.T].unsafe_dangling()
+        self._length = 0
+        self._capacity = 0
+        return allocation^
+
+    @deprecated("'steal_data' is now 'unsafe_take_allocation'")
+    @always_inline
+    def steal_data(mut self) -> _Address[Self.T] where conforms_to(Self.T, Movable):
+        return self.unsafe_take_allocation().unsafe_leak()
 
     # Reordering and searching
 

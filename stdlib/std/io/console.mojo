@@ -1,6 +1,7 @@
 """The standard streams."""
 
 from std.ffi.calls import external_call
+from std.ffi.errno import get_errno
 from ._streams import _flush_all, _write_descriptor, _write_output
 
 
@@ -12,6 +13,26 @@ struct RawFileDescriptor(TrivialRegisterPassable, Writer):
     @always_inline("builtin")
     def __init__(out self, value: Int = 1):
         self.value = value
+
+    @always_inline("builtin")
+    def __init__[dtype: DType, //](out self, value: Scalar[dtype]):
+        self.value = Int(value)
+
+    def isatty(self) -> Bool:
+        """Returns whether the file is a terminal."""
+        return external_call["isatty", Int32](Int32(self.value)) == 1
+
+    def read_bytes(mut self, buffer: Span[mut=True, Byte, _]) raises -> Int:
+        """Reads what is ready, at most a buffer full, and returns the number of bytes."""
+        var count = external_call["read", Int](Int32(self.value), buffer.unsafe_ptr(), len(buffer))
+        if count < 0:
+            var reason = get_errno()
+            raise Error("cannot read the file descriptor ", self.value, ": ", reason)
+        return count
+
+    def write_bytes(mut self, bytes: Span[Byte, _]):
+        """Writes bytes, which need not be text."""
+        self.write_string(StringSpan(unsafe_from_utf8=bytes.as_imm()))
 
     @always_inline
     def write_string(mut self, string: StringSpan):

@@ -65,5 +65,5 @@ from .elementary import (
     y0,
     y1,
 )
-from .floats import frexp, ldexp, modf, ulp
+from .floats import frexp, ldexp, logb, modf, scalb, ulp
 from .traits import Absable, Ceilable, DivModable, Floorable, Powable, Roundable, Truncable

@@ -2,6 +2,7 @@
 
 from std.ffi.calls import external_call
 from std.utils.numerics import isfinite, isinf, nextafter
+from ._libm import _call_libm
 from .basic import copysign, trunc
 
 
@@ -38,3 +39,13 @@ def ulp(x: SIMD) -> type_of(x):
     var above = nextafter(size, type_of(x).MAX)
     var gap = isinf(above).select(size - nextafter(size, 0), above - size)
     return isfinite(x).select(gap, size)
+
+
+def logb(x: SIMD) -> type_of(x):
+    """Returns the power of two of the leading bit."""
+    return _call_libm["logb", "logbf"](x)
+
+
+def scalb(x: SIMD, exp: type_of(x)) -> type_of(x):
+    """Returns `x * 2 ** exp`, for a whole `exp`."""
+    return _call_libm["scalb", "scalbf"](x, exp)

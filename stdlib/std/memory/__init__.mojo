@@ -3,6 +3,7 @@
 from std.builtin.deprecated import ImmutSpan, ImmutUnsafePointer, MutUnsafePointer, UnsafePointer
 from .address_space import AddressSpace
 from .alloc import (
+    Alignment,
     Allocation,
     Layout,
     ThinAllocation,
@@ -11,6 +12,7 @@ from .alloc import (
     stack_allocation,
     unsafe_alloc,
 )
+from .arc_pointer import ArcPointer
 from .bits import bitcast, pack_bits
 from .blocks import (
     memcmp,
@@ -43,4 +45,11 @@ from .ranges import (
     unsafe_uninit_move_n,
 )
 from .span import ImmSpan, MutSpan, Span
-from .values import deinit, forget_deinit, swap
+from .values import (
+    deinit,
+    forget_deinit,
+    is_trivially_copyable,
+    is_trivially_deletable,
+    is_trivially_movable,
+    swap,
+)

@@ -13,7 +13,8 @@ def _allocate_bytes(count: Int, size: Int, alignment: Int) -> _RawBytes:
         _abort("", "cannot allocate a negative number of elements")
     var total = UInt128(count) * UInt128(size)
     if total >> 63 == 0:
-        var bytes = max(Int(total), 1)
+        # Even an empty allocation has an address of its own, at which an element fits.
+        var bytes = max(Int(total), max(size, 1))
         var memory = __mlir_op.`pop.alloc`[_type=_RawBytes](
             bytes._mlir_value, alignment._mlir_value
         )

@@ -1,29 +1,49 @@
 """Allocating uninitialised memory. Running out of it ends the program."""
 
-from std.builtin._checks import _check
 from std.sys.info import align_of, size_of
 from ._elements import _allocate_bytes
 from .pointer import _Address, _address_from
 
 
-struct Layout[T: AnyType](TrivialRegisterPassable):
+struct Alignment(Equatable, Intable, TrivialRegisterPassable):
+    """A power of two that an address is a multiple of."""
+
+    var _bytes: Int
+
+    @always_inline("builtin")
+    def __init__(out self, _bytes: Int):
+        self._bytes = _bytes
+
+    @always_inline("builtin")
+    @staticmethod
+    def of[T: AnyType]() -> Self:
+        """Returns the alignment that a type needs."""
+        return Self(align_of[T]())
+
+    @always_inline("builtin")
+    @staticmethod
+    def of_bytes[count: Int]() -> Self:
+        comptime assert count.is_power_of_two(), "an alignment must be a power of two"
+        return Self(count)
+
+    @always_inline("builtin")
+    def __int__(self) -> Int:
+        return self._bytes
+
+
+struct Layout[T: AnyType, *, alignment: Alignment = Alignment.of[T]()](TrivialRegisterPassable):
     """The number and the alignment of the elements of an allocation."""
 
     var _count: Int
-    var _alignment: Int
 
     @always_inline
-    def __init__(out self, *, count: Int, alignment: Int = align_of[Self.T]()):
-        _check(
-            alignment.is_power_of_two() and alignment >= align_of[Self.T](),
-            "the alignment must be a power of two, and at least that of the type",
-        )
+    def __init__(out self, *, count: Int):
+        comptime assert Self.alignment._bytes >= align_of[Self.T](), "the type needs more alignment"
         self._count = count
-        self._alignment = alignment
 
     @always_inline
-    def __init__(out self, *, length: Int, alignment: Int = align_of[Self.T]()):
-        self = Self(count=length, alignment=alignment)
+    def __init__(out self, *, length: Int):
+        self = Self(count=length)
 
     @always_inline
     @staticmethod
@@ -38,10 +58,6 @@ struct Layout[T: AnyType](TrivialRegisterPassable):
     @always_inline
     def length(self) -> Int:
         return self._count
-
-    @always_inline
-    def alignment(self) -> Int:
-        return self._alignment
 
 
 struct ThinAllocation[T: AnyType](
@@ -63,9 +79,13 @@ struct ThinAllocation[T: AnyType](
         return self._data.unsafe_origin_cast[origin_of(self)]()
 
     @always_inline
-    def unsafe_with_layout(deinit self, layout: Layout[Self.T]) -> Allocation[Self.T]:
+    def unsafe_with_layout[
+        alignment: Alignment = Alignment.of[Self.T](), //
+    ](deinit self, layout: Layout[Self.T, alignment=alignment]) -> Allocation[
+        Self.T, alignment=alignment
+    ]:
         """Returns the allocation, given the layout that it was made with."""
-        return Allocation[Self.T](self._data, layout)
+        return {self._data, layout}
 
     @always_inline
     def unsafe_leak(deinit self) -> Pointer[Self.T, MutUntrackedOrigin]:
@@ -74,16 +94,16 @@ struct ThinAllocation[T: AnyType](
 
 
 @fieldwise_init
-struct Allocation[T: AnyType](
+struct Allocation[T: AnyType, *, alignment: Alignment = Alignment.of[T]()](
     RegisterPassable, not Deinitable else "pass it to 'dealloc', or call 'unsafe_leak()'"
 ):
     """Heap memory, which must be handed to `dealloc` on every path."""
 
     var _data: _Address[Self.T]
-    var _layout: Layout[Self.T]
+    var _layout: Layout[Self.T, alignment = Self.alignment]
 
     @always_inline
-    def layout(self) -> Layout[Self.T]:
+    def layout(self) -> Layout[Self.T, alignment = Self.alignment]:
         return self._layout
 
     @always_inline
@@ -108,9 +128,11 @@ struct Allocation[T: AnyType](
 
 
 @always_inline
-def alloc[T: AnyType](layout: Layout[T]) -> Allocation[T]:
+def alloc[
+    T: AnyType, *, alignment: Alignment = Alignment.of[T]()
+](layout: Layout[T, alignment=alignment]) -> Allocation[T, alignment=alignment]:
     """Allocates uninitialised elements."""
-    return Allocation[T](unsafe_alloc[T](layout._count, alignment=layout._alignment), layout)
+    return {unsafe_alloc[T](layout._count, alignment=alignment._bytes), layout}
 
 
 @deprecated("'alloc[T](count)' is now 'unsafe_alloc[T](count)'")
@@ -122,7 +144,7 @@ def alloc[
 
 
 @always_inline
-def dealloc[T: AnyType, //](var allocation: Allocation[T]):
+def dealloc[T: AnyType, //](var allocation: Allocation[T, alignment=_]):
     """Releases an allocation, without destroying what it holds."""
     allocation^.unsafe_leak().unsafe_free()
 

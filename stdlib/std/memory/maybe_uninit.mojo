@@ -36,6 +36,11 @@ struct MaybeUninit[T: AnyType](Defaultable, ImplicitlyCopyable):
         self.unsafe_ptr()._put(value^)
 
     @always_inline
+    def write(mut self, var value: Self.T) where conforms_to(Self.T, Movable):
+        """Moves in a value of a type that needs no destruction."""
+        self.unsafe_ptr().write(value^)
+
+    @always_inline
     def unsafe_assume_init(ref self) -> ref[self] Self.T:
         """Returns the value, which must be there."""
         return self.unsafe_ptr()[]

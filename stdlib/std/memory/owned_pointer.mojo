@@ -1,6 +1,7 @@
 """A single value on the heap."""
 
 from ._elements import _allocate
+from .alloc import Allocation, Layout
 from .pointer import _Address
 
 
@@ -13,6 +14,9 @@ struct OwnedPointer[T: AnyType](Deinitable where conforms_to(T, Deinitable), Reg
         self._data = _allocate[Self.T](1)
         self._data._put(value^)
 
+    def __init__(out self, *, copy_value: Self.T) where conforms_to(Self.T, Copyable):
+        self = Self(copy_value.copy())
+
     def __deinit__(deinit self) where conforms_to(Self.T, Deinitable):
         self._data._destroy()
         self._data.unsafe_free()
@@ -22,11 +26,30 @@ struct OwnedPointer[T: AnyType](Deinitable where conforms_to(T, Deinitable), Reg
         return self._data.unsafe_origin_cast[origin_of(self)._get_owned_interior["value"]]()[]
 
     @always_inline
-    def unsafe_ptr(ref self) -> Pointer[Self.T, origin_of(self)]:
+    def ptr(ref self) -> Pointer[Self.T, origin_of(self)]:
         """Returns the address of the value."""
         return self._data.unsafe_origin_cast[origin_of(self)]()
 
-    def take(deinit self, out result: Self.T) where conforms_to(Self.T, Movable):
+    def into_inner(deinit self, out result: Self.T) where conforms_to(Self.T, Movable):
         """Moves the value off the heap."""
         result = self._data._take()
         self._data.unsafe_free()
+
+    def unsafe_take_allocation(deinit self) -> Allocation[Self.T]:
+        """Gives up the memory, with the value still in it."""
+        return {self._data, Layout[Self.T].single()}
+
+    @deprecated("'unsafe_ptr' is now 'ptr'")
+    @always_inline
+    def unsafe_ptr(ref self) -> Pointer[Self.T, origin_of(self)]:
+        return self.ptr()
+
+    @deprecated("'take' is now 'into_inner'")
+    @always_inline
+    def take(var self) -> Self.T where conforms_to(Self.T, Movable):
+        return self^.into_inner()
+
+    @deprecated("'steal_data' is now 'unsafe_take_allocation'")
+    @always_inline
+    def steal_data(deinit self) -> _Address[Self.T]:
+        return self._data

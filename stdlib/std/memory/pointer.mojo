@@ -4,6 +4,7 @@ from std.builtin._raw import _RawBytes, _RawIndex, _RawSIMD
 from std.format.functions import hex
 from std.hash import Hasher
 from std.sys.info import align_of
+from std.traits.lifecycle import IsTriviallyDeinitable
 
 
 trait _NeverZero:
@@ -112,6 +113,17 @@ struct Pointer[
         self._put_copy(copy)
 
     @always_inline
+    def write(self, var value: Self.T) where Self.mut and conforms_to(Self.T, Movable):
+        """Overwrites a pointee that needs no destruction, or uninitialised memory."""
+        comptime assert IsTriviallyDeinitable[Self.T], "'write' would leak; use 'unsafe_write'"
+        self._put(value^)
+
+    @always_inline
+    def unsafe_deinit_pointee_with[F: def(var Self.T) -> None, //](self, consume: F) where Self.mut:
+        """Hands the pointee to `consume`, which leaves the memory uninitialised."""
+        consume(self._take())
+
+    @always_inline
     def unsafe_write_move_from(
         self, src: Pointer[mut=True, Self.T, _]
     ) where Self.mut and conforms_to(Self.T, Movable):
@@ -184,6 +196,11 @@ struct Pointer[
     ) -> Pointer[Self.T, UnsafeAnyOrigin[Self.mut], address_space = Self.address_space]:
         """Returns the same address with the origin that may alias anything."""
         return self.unsafe_origin_cast[UnsafeAnyOrigin[Self.mut]]()
+
+    @always_inline
+    def unsafe_as_noalias(self) -> Self:
+        """Promises that no other pointer reaches this memory. The optimiser is not told."""
+        return self
 
     @always_inline
     def _bytes(self) -> _RawBytes:
@@ -397,6 +414,40 @@ struct Pointer[
         self,
     ) -> Pointer[Self.T, ImmOrigin(Self.origin), address_space = Self.address_space]:
         return self.as_imm()
+
+    @deprecated("'as_any_origin' is now 'as_unsafe_any_origin'")
+    @always_inline
+    def as_any_origin(
+        self,
+    ) -> Pointer[Self.T, UnsafeAnyOrigin[Self.mut], address_space = Self.address_space]:
+        return self.as_unsafe_any_origin()
+
+    @deprecated("'as_noalias_ptr' is now 'unsafe_as_noalias'")
+    @always_inline
+    def as_noalias_ptr(self) -> Self:
+        return self
+
+    @deprecated("'offset' is now 'unsafe_offset'")
+    @always_inline
+    def offset[I: Indexer, //](self, offset: I) -> Self:
+        return self.unsafe_offset(offset)
+
+    @deprecated("'mut_cast' is now 'unsafe_mut_cast'")
+    @always_inline
+    def mut_cast[
+        target: Bool
+    ](self) -> Pointer[Self.T, Origin[mut=target](Self.origin), address_space = Self.address_space]:
+        return self.unsafe_mut_cast[target]()
+
+    @deprecated("'address_space_cast' is now 'unsafe_address_space_cast'")
+    @always_inline
+    def address_space_cast[
+        target: AddressSpace
+    ](self) -> Pointer[Self.T, Self.origin, address_space=target]:
+        return self.unsafe_address_space_cast[target]()
+
+    @deprecated("'type' is now 'T'")
+    comptime type = Self.T
 
     @deprecated("'load' is now 'unsafe_load'")
     @always_inline

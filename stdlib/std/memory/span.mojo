@@ -3,6 +3,8 @@
 from std.builtin._checks import _check, _check_index
 from std.hash import Hasher
 from std.iter.protocol import Reversible
+from ._elements import _copy_elements, _destroy_elements, _move_elements
+from .maybe_uninit import MaybeUninit
 
 
 struct Span[mut: Bool, //, T: AnyType, origin: Origin[mut=mut]](
@@ -217,6 +219,52 @@ struct Span[mut: Bool, //, T: AnyType, origin: Origin[mut=mut]](
 
     def write_repr_to(self, mut writer: Some[Writer]) where conforms_to(Self.T, Writable):
         self._write_repr_as("Span", writer)
+
+    # Spans of uninitialised elements
+
+    def unsafe_deinit_elements(self) where Self.mut and conforms_to(Self.T, Deinitable):
+        """Destroys the elements, which leaves the memory uninitialised."""
+        _destroy_elements(self._data._untracked(), self._length)
+
+    @__allow_legacy_custom_self_type
+    def unsafe_assume_init[
+        U: AnyType, //
+    ](self: Span[MaybeUninit[U], Self.origin]) -> Span[U, Self.origin]:
+        """Returns the elements, which must have been initialised."""
+        return {ptr = self._data.unsafe_bitcast[U](), length = self._length}
+
+    @__allow_legacy_custom_self_type
+    def unsafe_init_with[
+        U: AnyType, F: def(Int) -> U, //
+    ](self: Span[MaybeUninit[U], Self.origin], make: F) -> Span[U, Self.origin] where Self.mut:
+        """Sets each element to the result of calling `make` on its index."""
+        for i in range(self._length):
+            self._data.unsafe_bitcast[U]().unsafe_offset(i)._put(make(i))
+        return self.unsafe_assume_init()
+
+    @__allow_legacy_custom_self_type
+    def unsafe_init_copy_from[
+        U: Copyable, //
+    ](self: Span[MaybeUninit[U], Self.origin], source: Span[U, _]) -> Span[
+        U, Self.origin
+    ] where Self.mut:
+        """Copies the elements of a span of the same length."""
+        _check(len(source) == self._length, "the spans differ in length")
+        var target = self.unsafe_assume_init()
+        _copy_elements(target._data._untracked(), source._data._untracked(), self._length)
+        return target
+
+    @__allow_legacy_custom_self_type
+    def unsafe_init_move_from[
+        U: Movable, //
+    ](self: Span[MaybeUninit[U], Self.origin], source: Span[mut=True, U, _]) -> Span[
+        U, Self.origin
+    ] where Self.mut:
+        """Moves the elements of a span of the same length."""
+        _check(len(source) == self._length, "the spans differ in length")
+        var target = self.unsafe_assume_init()
+        _move_elements(target._data._untracked(), source._data._untracked(), self._length)
+        return target
 
 
 comptime MutSpan[T: AnyType, origin: MutOrigin] = Span[T, origin]

@@ -1,5 +1,7 @@
 """Ending and exchanging values."""
 
+from std.traits.lifecycle import IsTriviallyCopyable, IsTriviallyDeinitable, IsTriviallyMovable
+
 
 @always_inline
 def deinit[T: Deinitable, //](var value: T):
@@ -28,3 +30,18 @@ def swap[T: Movable, //](mut first: T, mut second: T):
     var kept = first^
     first = second^
     second = kept^
+
+
+@deprecated("'is_trivially_movable[T]()' is now 'IsTriviallyMovable[T]'")
+def is_trivially_movable[T: AnyType]() -> Bool:
+    return IsTriviallyMovable[T]
+
+
+@deprecated("'is_trivially_copyable[T]()' is now 'IsTriviallyCopyable[T]'")
+def is_trivially_copyable[T: AnyType]() -> Bool:
+    return IsTriviallyCopyable[T]
+
+
+@deprecated("'is_trivially_deletable[T]()' is now 'IsTriviallyDeinitable[T]'")
+def is_trivially_deletable[T: AnyType]() -> Bool:
+    return IsTriviallyDeinitable[T]

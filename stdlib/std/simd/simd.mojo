@@ -151,7 +151,7 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @always_inline
     def to_endian[order: Endian](self) -> Self:
         """Returns the value whose lanes lie in memory with their bytes in `order`."""
-        comptime if order == Endian.native or size_of[Self.dtype]() == 1:
+        comptime if order == Endian.native() or size_of[Self.dtype]() == 1:
             return self
         else:
             var bits = self.to_bits()
@@ -159,21 +159,33 @@ struct SIMD[dtype: DType, length: SIMDLength](
             return Self(from_bits=bits)
 
     @always_inline
-    def from_endian[order: Endian](self) -> Self:
+    @staticmethod
+    def from_endian[order: Endian](value: Self) -> Self:
         """Undoes `to_endian`."""
-        return self.to_endian[order]()
+        return value.to_endian[order]()
+
+    comptime _Bytes = Array[Byte, size_of[Self]()]
 
     @staticmethod
-    def from_bytes[*, big_endian: Bool = False](bytes: Array[Byte, size_of[Self]()]) -> Self:
+    def from_bytes[*, endian: Endian = Endian.native()](bytes: Self._Bytes) -> Self:
         """Reads the lanes from their bytes."""
         var lanes = bytes.unsafe_ptr().unsafe_bitcast[Self._Lane]()
-        return lanes.unsafe_load[Self.length, alignment=1]().from_endian[Endian(big_endian)]()
+        return lanes.unsafe_load[Self.length, alignment=1]().to_endian[endian]()
 
-    def as_bytes[*, big_endian: Bool = False](self, out bytes: Array[Byte, size_of[Self]()]):
+    def as_bytes[*, endian: Endian = Endian.native()](self, out bytes: Self._Bytes):
         """Returns the bytes of the lanes."""
         bytes = {uninitialized = True}
         var lanes = bytes.unsafe_ptr().unsafe_bitcast[Self._Lane]()
-        lanes.unsafe_store[alignment=1](self.to_endian[Endian(big_endian)]())
+        lanes.unsafe_store[alignment=1](self.to_endian[endian]())
+
+    @deprecated("'big_endian=True' is now 'endian=.big'")
+    @staticmethod
+    def from_bytes[*, big_endian: Bool](bytes: Self._Bytes) -> Self:
+        return Self.from_bytes[endian = Endian(big_endian)](bytes)
+
+    @deprecated("'big_endian=True' is now 'endian=.big'")
+    def as_bytes[*, big_endian: Bool](self) -> Self._Bytes:
+        return self.as_bytes[endian = Endian(big_endian)]()
 
     @always_inline("builtin")
     def __bool__(self) -> Bool:
@@ -666,6 +678,20 @@ struct SIMD[dtype: DType, length: SIMDLength](
         else:
             var low, high = self.split()
             return func(low, high).reduce[func, size_out]()
+
+    @always_inline
+    def reduce[
+        F: def[width: SIMDLength](SIMD[Self.dtype, width], SIMD[Self.dtype, width]) -> SIMD[
+            Self.dtype, width
+        ],
+        //,
+        size_out: SIMDLength = 1,
+    ](self, func: F) -> SIMD[Self.dtype, size_out]:
+        comptime if Self.length <= size_out:
+            return rebind[SIMD[Self.dtype, size_out]](self)
+        else:
+            var low, high = self.split()
+            return func(low, high).reduce[size_out](func)
 
     @always_inline
     def reduce_add[size_out: SIMDLength = 1](self) -> SIMD[Self.dtype, size_out]:

@@ -165,7 +165,12 @@ struct Endian(Equatable, TrivialRegisterPassable, Writable):
 
     comptime little = Self(False)
     comptime big = Self(True)
-    comptime native = Self(is_big_endian())
+
+    @always_inline
+    @staticmethod
+    def native() -> Self:
+        """Returns the order of the target."""
+        return Self(is_big_endian())
 
     def write_to(self, mut writer: Some[Writer]):
         writer.write_string("big" if self._is_big else "little")

@@ -89,12 +89,12 @@ struct Variant[*Ts: AnyType](
         return self.unsafe_get[T]()
 
     @always_inline
-    def unsafe_take[T: Movable](deinit self) -> T:
+    def unsafe_unwrap[T: Movable](deinit self) -> T:
         """Moves the value out, with no check that it is a `T`."""
         return self._address[T]()._take()
 
     @always_inline
-    def take[T: Movable](deinit self) -> T:
+    def unwrap[T: Movable](deinit self) -> T:
         """Moves the value out, and aborts unless it is a `T`."""
         _check(self.isa[T](), "the variant holds another type")
         return self._address[T]()._take()
@@ -104,6 +104,19 @@ struct Variant[*Ts: AnyType](
         self._destroy_value()
         self._tag = Self._tag_of[T]()
         self._address[T]()._put(value^)
+
+    def replace[In: Movable, Out: Movable](mut self, var value: In) -> Out:
+        """Replaces the value and returns the old one; aborts unless that is an `Out`."""
+        _check(self.isa[Out](), "the variant holds another type")
+        var previous = self._address[Out]()._take()
+        self._tag = Self._tag_of[In]()
+        self._address[In]()._put(value^)
+        return previous^
+
+    @staticmethod
+    def is_type_supported[T: AnyType]() -> Bool:
+        """Returns whether `T` is among the types."""
+        return Self.Ts.contains[T]()
 
     def __eq__(self, other: Self) -> Bool where Self.Ts.all_conforms_to[Equatable]():
         comptime for i in range(Self.Ts.length):
@@ -128,3 +141,13 @@ struct Variant[*Ts: AnyType](
             if Int(self._tag) == i:
                 self._address[Self.Ts[i]]()[].write_repr_to(writer)
         writer.write_string(")")
+
+    @deprecated("'take' is now 'unwrap'")
+    @always_inline
+    def take[T: Movable](var self) -> T:
+        return self^.unwrap[T]()
+
+    @deprecated("'unsafe_take' is now 'unsafe_unwrap'")
+    @always_inline
+    def unsafe_take[T: Movable](var self) -> T:
+        return self^.unsafe_unwrap[T]()

@@ -10,7 +10,7 @@ from std.memory.span import _SpanIterator
 from std.os.pathlike import PathLike
 from ._utf8 import _encode, _is_continuation, _scan_sequence, _sequence_length, _valid_length
 from .iterators import CodepointsIter, CodepointSliceIter, GraphemeIter
-from .string_span import _text_of_c_string
+from .string_span import _text_of_c_string, _TO_THE_END
 
 comptime _INLINE_CAPACITY = 23
 comptime _INLINE_FLAG = -(1 << 63)
@@ -343,11 +343,11 @@ struct String(
         return self._view().count(substr)
 
     @always_inline
-    def startswith(self, prefix: StringSpan, start: Int = 0, end: Int = -1) -> Bool:
+    def startswith(self, prefix: StringSpan, start: Int = 0, end: Int = _TO_THE_END) -> Bool:
         return self._view().startswith(prefix, start, end)
 
     @always_inline
-    def endswith(self, suffix: StringSpan, start: Int = 0, end: Int = -1) -> Bool:
+    def endswith(self, suffix: StringSpan, start: Int = 0, end: Int = _TO_THE_END) -> Bool:
         return self._view().endswith(suffix, start, end)
 
     @always_inline

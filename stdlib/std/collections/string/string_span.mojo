@@ -14,6 +14,8 @@ from ._utf8 import _is_continuation, _require_valid, _sequence_length
 from .codepoint import _is_ascii_space
 from .iterators import CodepointsIter, CodepointSliceIter, GraphemeIter
 
+comptime _TO_THE_END = (1 << 63) - 1
+
 
 struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
     Boolable,
@@ -282,15 +284,17 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
 
     @always_inline
     def _window(self, start: Int, end: Int) -> Self:
-        var stop = self._length if end < 0 else min(end, self._length)
-        return self._part(start.clamp(0, stop), stop)
+        """A negative offset counts from the end. The length is negative if they cross."""
+        var first = max(start + self._length, 0) if start < 0 else min(start, self._length + 1)
+        var stop = max(end + self._length, 0) if end < 0 else min(end, self._length)
+        return self._part(first, stop)
 
-    def startswith(self, prefix: StringSpan, start: Int = 0, end: Int = -1) -> Bool:
+    def startswith(self, prefix: StringSpan, start: Int = 0, end: Int = _TO_THE_END) -> Bool:
         """Returns whether the text between two offsets starts with `prefix`."""
         var window = self._window(start, end)
         return prefix._length <= window._length and window._has_at(0, prefix)
 
-    def endswith(self, suffix: StringSpan, start: Int = 0, end: Int = -1) -> Bool:
+    def endswith(self, suffix: StringSpan, start: Int = 0, end: Int = _TO_THE_END) -> Bool:
         """Returns whether the text between two offsets ends with `suffix`."""
         var window = self._window(start, end)
         var offset = window._length - suffix._length
@@ -533,6 +537,7 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
 comptime StaticString = StringSpan[ImmStaticOrigin]
 """Text that lasts for the whole program."""
 
+comptime ImmStringSpan = StringSpan
 comptime StringSlice = StringSpan
 
 

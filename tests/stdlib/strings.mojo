@@ -1,0 +1,60 @@
+# RUN: %fervor %s
+
+from std.collections import Set
+from std.testing import TestSuite, assert_equal, assert_false, assert_raises, assert_true
+
+
+def test_affixes_follow_python() raises:
+    var text = String("hello")
+    assert_true(text.startswith("lo", -2) and text.endswith("ell", 0, -1))
+    assert_true(text.startswith("", 5) and text.endswith("lo", 0, 99))
+    assert_false(text.startswith("", 6) or text.startswith("", 3, 2) or text.endswith("lo", 0, -1))
+
+
+def test_growth_across_the_inline_capacity() raises:
+    var text = String()
+    for length in range(1, 60):
+        var before = text
+        text += "x"
+        assert_equal(text, "x" * length)
+        assert_equal(before.byte_length(), length - 1)
+
+
+def test_searching_and_splitting() raises:
+    var text = String(" a,,é b\n")
+    assert_equal("|".join(text.split(",")), " a||é b\n")
+    assert_equal("|".join(text.split()), "a,,é|b")
+    assert_equal((text.find("b"), text.rfind(","), text.count(",")), (7, 3, 2))
+    assert_equal(text.strip().replace(",", "").upper(), "AÉ B")
+    assert_equal("{1}{0!r}".format("a", 2), "2'a'")
+
+
+def test_bad_text_is_refused() raises:
+    var surrogate: List[Byte] = [0xED, 0xA0, 0x80]
+    with assert_raises():
+        _ = String(from_utf8=surrogate)
+    with assert_raises():
+        _ = Int("9223372036854775808")
+    with assert_raises():
+        _ = Float64("1e")
+    assert_equal(Int("-9223372036854775808"), Int.MIN)
+
+
+def test_floats_survive_printing() raises:
+    var bits: UInt64 = 1
+    for _ in range(2000):
+        bits = bits * 6364136223846793005 + 1442695040888963407
+        var value = Float64(from_bits=bits & 0xFFEF_FFFF_FFFF_FFFF)
+        assert_equal(Float64(String(value)), value)
+
+
+def test_strings_as_keys() raises:
+    var table = {String(i): i for i in range(500)}
+    for i in range(0, 500, 2):
+        assert_equal(table.pop(String(i)), i)
+    assert_equal(List(table.values()), List(range(1, 500, 2)))
+    assert_equal(Set[String]("a", "b") & Set[String]("b", "c"), Set[String]("b"))
+
+
+def main() raises:
+    TestSuite.discover_tests[__functions_in_module()]().run()
