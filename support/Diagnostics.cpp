@@ -78,8 +78,24 @@ DiagnosticPrinter::Message DiagnosticPrinter::read(mlir::Diagnostic &diagnostic)
   return message;
 }
 
+/// An error in a precompiled package is shown at the innermost caller whose source is at hand.
+void DiagnosticPrinter::moveToReadableSource(Message &message) {
+  auto isReadable = [&](const Message &part) {
+    return part.position && sources.line(part.position.getFilename(), part.position.getLine());
+  };
+  if (!message.position || isReadable(message))
+    return;
+  auto caller = llvm::find_if(message.notes, isReadable);
+  if (caller == message.notes.end())
+    return;
+  mlir::FileLineColLoc origin = std::exchange(message.position, caller->position);
+  message.notes.insert(message.notes.begin(),
+                       {DiagnosticSeverity::Note, "it arises here, in a package", origin});
+}
+
 void DiagnosticPrinter::handle(mlir::Diagnostic &diagnostic) {
   Message message = read(diagnostic);
+  moveToReadableSource(message);
   if (message.severity == DiagnosticSeverity::Warning) {
     if (options.disableWarnings)
       return;

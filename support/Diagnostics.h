@@ -40,6 +40,7 @@ private:
   struct Message;
 
   static Message read(mlir::Diagnostic &diagnostic);
+  void moveToReadableSource(Message &message);
   void handle(mlir::Diagnostic &diagnostic);
   void print(const Message &message);
   void printText(const Message &message);

@@ -37,8 +37,14 @@ Trace::Trace(kgen::Params &params, const Options &options)
         return failure();
       }) {}
 
+/// What starts `main` is the same in every program, so the chain ends there.
+static bool isMain(Param subject) {
+  return subject.is(kgen::ParamKind::Function) && subject.text() &&
+         subject.text().getValue() == "__main__::main";
+}
+
 void Trace::attachChain(mlir::Diagnostic &diagnostic) {
-  for (const Site *link = site; link; link = link->outer) {
+  for (const Site *link = site; link && !isMain(link->subject); link = link->outer) {
     bool isShown = site->depth - link->depth < shownSites || link->depth <= shownSites;
     if (!isShown && link->depth == shownSites + 1)
       diagnostic.attachNote(link->location)

@@ -28,6 +28,13 @@ Param containerOf(Param origin) {
   return origin ? holderOf(origin) : Param();
 }
 
+/// The types of a closure's fields, which its last binding lists. Empty for any other type.
+ArrayRef<Param> capturesOf(Param type) {
+  bool isClosure = type.is(ParamKind::StructType) && type.text().getValue().contains("::$") &&
+                   !type.operands().empty() && type.operands().back().is(ParamKind::List);
+  return isClosure ? type.operands().back().operands() : ArrayRef<Param>();
+}
+
 class InteriorChecker {
 public:
   InteriorChecker(const FlowGraph &graph, Accesses &accesses, OriginFinder &origins,
@@ -86,23 +93,37 @@ private:
   }
 
   /// A pointer into a container can have the container's origin; writing through it moves nothing.
-  bool standsForWholeOrigin(Value address, Param origin) {
-    if (accesses.placeAt(address))
-      return true;
-    Param pointee = pointeeOf(address);
+  bool standsForWholeOrigin(Param pointee, Param origin) {
     Place *place = accesses.placeOf(origin);
     if (place && place->depth == depthOf(origin))
       return params.eraseOrigins(place->type) == params.eraseOrigins(pointee);
     return !params.isRegisterType(pointee);
   }
 
+  /// A call that is given a closure may change whatever the closure has captured by `mut`.
+  void findCapturedChanges(unsigned step, Param type) {
+    if (type.is(ParamKind::PointerType))
+      type = type.operand(0);
+    for (Param capture : capturesOf(type)) {
+      findCapturedChanges(step, capture);
+      if (!capture.is(ParamKind::PointerType) || !capture.operand(1).isOrigin() ||
+          capture.operand(1).type().operand(0).asInteger() == 0)
+        continue;
+      for (Param origin : origins(capture.operand(1)))
+        if (standsForWholeOrigin(capture.operand(0), origin))
+          changes[outermostHolderOf(origin)].push_back({step, origin});
+    }
+  }
+
   void findChange(unsigned step, mlir::OpOperand &operand) {
+    if (isa<lit::CallOp>(operand.getOwner()))
+      findCapturedChanges(step, typeOf(operand.get()));
     OperandRole role = roleOf(operand);
     if (role == OperandRole::Read || role == OperandRole::Ignore ||
         isa<lit::MarkDestroyedOp, lit::MarkInitializedOp>(operand.getOwner()))
       return;
     for (Param origin : origins(originOf(operand.get())))
-      if (standsForWholeOrigin(operand.get(), origin))
+      if (accesses.placeAt(operand.get()) || standsForWholeOrigin(pointeeOf(operand.get()), origin))
         changes[outermostHolderOf(origin)].push_back({step, origin});
   }
 

@@ -251,6 +251,12 @@ private:
             << (place.type.has(Param::HasReference) ? "known to be " : "") << "'Deinitable'";
     else
       error << reason;
+    auto overwrite = llvm::find_if(place.variable->accesses, [&](const Access &access) {
+      return access.step > 0 && access.kind >= Access::Clobber &&
+             access.kind <= Access::Initialize && access.place->holds(place);
+    });
+    if (step.op == function && overwrite != place.variable->accesses.end())
+      error.attachNote(graph.steps[overwrite->step].op->getLoc()) << "it is overwritten here";
     if (step.op != function)
       error.attachNote(step.op->getLoc())
           << (step.kind == Step::Raised  ? "it is not consumed if this call raises"

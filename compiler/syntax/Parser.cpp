@@ -3,6 +3,7 @@
 
 #include "compiler/syntax/Lexer.h"
 #include "compiler/syntax/Parse.h"
+#include "support/Diagnostics.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::syntax {
@@ -28,6 +29,14 @@ std::string describe(const Token &token) {
   default:
     return ((token.isKeyword() ? "the keyword '" : "'") + token.text + "'").str();
   }
+}
+
+/// Just past the token, unless that is on another line.
+Position endOf(const Token &token, const Source &source) {
+  Position position = token.position;
+  if (source.text.slice(token.begin, token.end).find_first_of("\r\n") == StringRef::npos)
+    position.column += token.end - token.begin;
+  return position;
 }
 
 Tok closerOf(Tok open) {
@@ -101,8 +110,19 @@ bool Parser::accept(Tok kind) {
 bool Parser::acceptWord(StringRef word) { return peek().isWord(word) && accept(Tok::Name); }
 
 void Parser::expect(Tok kind, const Twine &context) {
-  if (!accept(kind))
-    failExpecting("'" + spelling(kind) + "'" + (context.isTriviallyEmpty() ? "" : " ") + context);
+  if (accept(kind) || panicking)
+    return;
+  std::string what =
+      ("'" + spelling(kind) + "'" + (context.isTriviallyEmpty() ? "" : " ") + context).str();
+  // A deeper line would continue the header, but here it is meant as the body.
+  bool endsLine = tokens[cursor].indent != 0 || at(Tok::End);
+  if (kind != Tok::Colon || openBrackets != 0 || !endsLine || at(Tok::Invalid))
+    return failExpecting(what);
+  Position position = endOf(previous(), source);
+  mlir::InFlightDiagnostic error =
+      source.error(position, "expected " + what + ", but found the end of the line");
+  attachFixIt(error, source.locate(position), 0, ":");
+  panicking = true;
 }
 
 const Token &Parser::expectName(const Twine &what) {
@@ -164,14 +184,9 @@ void Parser::failExpecting(const Twine &what) {
   const Token &found = peek();
   if (found.kind == Tok::Invalid)
     panicking = true;
-  Position position = found.position;
-  if (found.kind == Tok::Newline || found.kind == Tok::End) {
-    const Token &last = previous();
-    position = last.position;
-    if (source.text.slice(last.begin, last.end).find_first_of("\r\n") == StringRef::npos)
-      position.column += last.end - last.begin;
-  }
-  fail(position, "expected " + what + ", but found " + describe(found));
+  bool isPastLine = found.kind == Tok::Newline || found.kind == Tok::End;
+  fail(isPastLine ? endOf(previous(), source) : found.position,
+       "expected " + what + ", but found " + describe(found));
 }
 
 void Parser::complain(Position position, const Twine &message) {
