@@ -60,7 +60,11 @@ bool Binder::assign(ArrayRef<Operand> operands, size_t first) {
         return each.input.name == operand.keyword && each.input.binding != Binding::Positional;
       });
       if (slot == own.end())
-        return fail("it has no parameter named '", operand.keyword, "'");
+        return explains() &&
+               fail("it has no parameter named '", operand.keyword, "'",
+                    didYouMean(operand.keyword, llvm::map_to_vector(own, [](const Slot &each) {
+                                 return each.input.name.str();
+                               })));
       if (slot->isOpen || !slot->given.empty())
         return fail("the parameter ", slot->input.name, " is given twice");
     } else {
@@ -198,7 +202,8 @@ void Binder::inferFromValue(Param pattern, const Operand &operand, bool allowImp
   const Value &value = operand.value;
   if (isResolved(pattern))
     return;
-  if (pattern.is(ParamKind::TraitSet))
+  // `None` says nothing about what an `Optional` would hold.
+  if (pattern.is(ParamKind::TraitSet) || (value.type.isNone() && pattern.is(ParamKind::StructType)))
     return;
   Slot *slot = slotOf(pattern);
   bool isFunction = value.is(Form::Function) ||
@@ -348,6 +353,11 @@ bool Binder::finish(Missing missing) {
         inferFromValue(isElement ? slot.input.type.operand(0) : slot.input.type, *operand, true);
       }
   Location nowhere = mlir::UnknownLoc::get(sema.context);
+  if (missing != Missing::LeaveOpenAsIs)
+    for (Slot &slot : slots)
+      if (slot.input.defaultValue && !slot.value && slot.given.empty() && !slot.isOpen &&
+          !slot.input.defaultValue.has(Param::HasReference))
+        inferFromValue(slot.input.type, checker.constant(slot.input.defaultValue, nowhere), true);
   bool mayOpen = missing == Missing::LeaveOpen || missing == Missing::LeaveOpenAsIs;
   for (Slot &slot : slots) {
     if (slot.isChecked)
@@ -378,6 +388,12 @@ bool Binder::finish(Missing missing) {
       bind(slot, sema.params.list({}));
     } else if (mayOpen) {
       leaveOpen(slot);
+    } else if (sema.isKnown(slot.input.type, Known::OriginSet)) {
+      // A closure's captures are in its own value, so this needs no content.
+      bind(slot, sema.params.aggregate(slot.input.type));
+    } else if (sema.isKnown(slot.input.type, Known::AddressSpace)) {
+      // Every reference is in the generic address space.
+      bind(slot, sema.wrap(Known::AddressSpace, sema.params.index(0)));
     } else {
       return fail("cannot infer the parameter '", slot.input.name.getValue().ltrim('.'), "'");
     }
@@ -392,11 +408,10 @@ bool Binder::checkConstraints(ArrayRef<Param> constraints) {
     Param condition = substitute(constraint.operand(0));
     if (checker.proves(condition))
       continue;
-    if (condition == sema.params.boolean(false))
-      fail("the constraint ", constraint.operand(0), " is violated");
-    else
-      fail("there is no evidence for the constraint ", condition);
-    return constraint.text().empty() ? false : fail(": ", constraint.text().getValue());
+    return fail(condition == sema.params.boolean(false)
+                    ? "this violates the constraint "
+                    : "there is no evidence for the constraint ",
+                constraint.text().getValue());
   }
   return true;
 }

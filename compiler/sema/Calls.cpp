@@ -71,7 +71,8 @@ Value Checker::call(const Value &callee, Operands operands, Location location) {
   if (callee.hasType())
     callees = calleesOf(callee, takesReceiver);
   if (callees.empty())
-    return error(location) << "cannot call " << describe(callee);
+    return error(location) << "cannot call " << (callee.hasType() ? "a value of type " : "")
+                           << describe(callee) << ": it has no '__call__' method";
   if (takesReceiver)
     operands.insert(operands.begin(), callee);
   return callRequest({callees, operands, takesReceiver},

@@ -41,6 +41,7 @@ public:
   void declareFields(StructDecl &decl);
   void addConformances(StructDecl &decl, ArrayRef<syntax::Conformance> entries);
   void checkLifecycle(StructDecl &decl);
+  void checkContainment(StructDecl &decl);
 
   // Signatures.cpp
   void declare(FunctionDecl &decl);
@@ -83,6 +84,7 @@ public:
   Value constant(Param value, Location location);
   Param originOf(const Operand &operand, bool needsTemporary);
   bool isMutable(const Value &value);
+  std::string whyImmutable(const Value &value);
   /// The List inside a variadic parameter or its library wrapper, or null.
   Param asList(const Value &value);
 
@@ -165,7 +167,7 @@ private:
   bool buildInPlace(const Value &destination, const Value &value, bool isFresh);
   void initialize(const Value &destination, const Value &value, bool isFresh = true);
   void assign(const Value &destination, const Value &value);
-  Value makeWritable(const Value &value);
+  Value makeWritable(const Value &value, Param origin = {});
   void writeBack(const Value &value);
 
   // Conversions.cpp
@@ -375,6 +377,7 @@ private:
   void emitAssignment(const Stmt &statement);
   void emitAugmented(const Stmt &statement);
   Target emitTarget(const Expr *expr);
+  void prepareTargets(const Expr *pattern, DenseMap<const Expr *, Target> &prepared);
   void store(const Target &target, const Value &value);
   Value declareImplicitly(StringRef name, Param type, Location location);
   void emitLocalAlias(const Stmt &statement);
@@ -437,7 +440,7 @@ private:
   SmallVector<StringRef> caseNames(Param type);
   SmallVector<std::pair<StringRef, Param>> casesOf(Param type, Location location);
   void emitMatchStatement(const Stmt &statement);
-  void emitComptimeCases(const Value &subject, syntax::Block cases);
+  void emitComptimeCases(const Value &subject, syntax::Block cases, bool isComplete);
 
   ModuleDecl *module;
   ScopeDecl *container;
@@ -488,6 +491,8 @@ private:
   std::vector<Frame> frames;
   DenseSet<int64_t> usedLabels;
   int64_t labelCount = 0;
+  /// The places inside the tuple that is being assigned to, evaluated before the right side.
+  DenseMap<const Expr *, Target> *preparedTargets = nullptr;
   unsigned originCount = 0;
   unsigned cleanupCount = 0;
 };

@@ -248,7 +248,7 @@ Value Checker::emitNestedFunction(const syntax::Function &written, const Stmt *s
     inner.rootScope.names[name] = functionValue(name, {callee}, location);
   inner.emitFunction(*decl, &written, decorators, [&](ArrayRef<Value> arguments) {
     if (isMethod)
-      built.self = arguments[0];
+      inner.rootScope.names[statement ? name : ""] = built.self = arguments[0];
     else if (isClosure)
       built.self = inner.place(inner.toRegister(inner.constant(environment, location)), location);
     if (isClosure)

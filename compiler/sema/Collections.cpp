@@ -98,6 +98,8 @@ std::optional<Operands> Checker::literalOperands(const Value &value, Param type,
     return kind == ExprKind::Braces ? std::optional(operands) : std::nullopt;
   switch (kind) {
   case ExprKind::List:
+    if (sema.isKnown(type, Known::Array) && type.operand(1).asInteger())
+      return std::nullopt;
     operands.emplace_back(tag, "__list_literal__");
     return operands;
   case ExprKind::Braces:

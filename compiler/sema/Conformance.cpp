@@ -206,13 +206,34 @@ Param Sema::witnessOf(StructDecl *decl, FunctionDecl *requirement) {
   return witnessCache[{decl, requirement->symbol}] = witness;
 }
 
+/// An associated type has the bounds that any trait of its subject gives it, whichever named it.
+static Param withFullBound(Sema &sema, Param member) {
+  SmallVector<Param> bounds{member.type()};
+  if (Param known = member.operand(0).type(); known.is(ParamKind::TraitSet))
+    for (const Param &direct : known.operands())
+      for (Param trait : sema.lineageOf(direct))
+        if (TraitDecl *decl = sema.traitOf(trait))
+          for (Decl *declared : sema.members(decl, member.text()))
+            if (auto *alias = dyn_cast<AliasDecl>(declared);
+                alias && alias->signature != Step::Running &&
+                succeeded(sema.resolveSignature(alias)) &&
+                alias->declaredType.is(ParamKind::TraitSet) &&
+                !alias->declaredType.has(Param::HasReference))
+              bounds.push_back(alias->declaredType);
+  return Param::getVerbatim(sema.context, ParamKind::Member,
+                            sema.params.make(ParamKind::TraitSet, {}, bounds), member.operands(),
+                            member.text());
+}
+
 Param Sema::resolve(Param projection) {
   if (Param cached = projectionCache.lookup(projection))
     return cached;
   Param type = projection.operand(0);
   StructDecl *decl = structOf(type);
   Param result;
-  if (projection.is(ParamKind::Member)) {
+  if (!type.isConcreteKind()) {
+    result = withFullBound(*this, projection);
+  } else if (projection.is(ParamKind::Member)) {
     if (decl)
       result = bindingsOf(type)(
           Checker(*this, decl->module, decl).findAssociated(*decl, projection.text()));
@@ -230,8 +251,14 @@ Param Sema::resolve(Param projection) {
 void Sema::checkConformances(StructDecl *decl) {
   if (failed(resolveFields(decl)) || failed(resolveConformances(decl)))
     return;
-  if (!decl->stored)
-    Checker(*this, decl->module, decl).checkLifecycle(*decl);
+  if (!decl->stored) {
+    Checker checker(*this, decl->module, decl);
+    checker.checkContainment(*decl);
+    if (!checker.hadError())
+      checker.checkLifecycle(*decl);
+    if (checker.hadError())
+      return;
+  }
   for (Conformance entry : SmallVector<Conformance>(decl->conformances)) {
     if (entry.condition == params.boolean(false))
       continue;

@@ -16,6 +16,10 @@ static bool isWithin(Param part, Param whole) {
   }
 }
 
+static bool hasInitializers(Param type) {
+  return type.is(ParamKind::StructType) || type.type().isBound();
+}
+
 static ArrayRef<Param> partsOf(const Param &origin) {
   return origin.is(ParamKind::OriginUnion) || origin.is(ParamKind::OriginCast) ? origin.operands()
                                                                                : ArrayRef(origin);
@@ -64,7 +68,9 @@ bool Checker::weakens(Param from, Param to, bool mayLoseMutability) {
                            return input.operand(0).isOriginType() &&
                                   input.operand(0).operand(0) == decl->parameters[index].operand(1);
                          });
-    if (!typesAnOrigin && !weakens(part, wanted, isView && part.isOrigin()))
+    // A pack has one layout whoever owns its elements, so an owned one can be borrowed.
+    bool isBorrowedPack = decl && sema.isKnown(to, Known::VariadicPack) && wanted.asInteger() == 0;
+    if (!typesAnOrigin && !isBorrowedPack && !weakens(part, wanted, isView && part.isOrigin()))
       return false;
   }
   return true;
@@ -111,8 +117,9 @@ Value Checker::retype(const Value &value, Param type) {
   if (value.inMemory() && !params.isRegisterType(type)) {
     Value cast = value;
     cast.type = type;
-    cast.ir = kgen::RebindOp::create(builder, location,
-                                     irType(params.pointerType(type, value.origin)), value.ir);
+    cast.ir = build(sema.isKnown(type, Known::VariadicPack) ? "pop.pointer.cast" : "kgen.rebind",
+                    location, value.ir, params.pointerType(type, value.origin))
+                  ->getResult(0);
     return cast;
   }
   if (value.is(Form::Constant) && (isSameInstance || !type.is(ParamKind::StructType)))
@@ -169,7 +176,8 @@ Param Checker::defaultType(const Value &value) {
 }
 
 SmallVector<Callee, 1> Checker::initializersOf(Param structType, ArrayRef<Param> bindings) {
-  return structMethods(sema.structOf(structType), bindings, "__init__");
+  StructDecl *decl = sema.structOf(structType);
+  return decl ? structMethods(decl, bindings, "__init__") : methodsOf(structType, "__init__");
 }
 
 /// The initializer that would turn `operand` into the struct: an `@implicit` one, or that of a
@@ -245,7 +253,7 @@ std::optional<unsigned> Checker::conversionCost(const Operand &operand, Param ty
   if (value.is(Form::Deferred))
     if (std::optional<unsigned> cost = deferredCost(value, type))
       return cost;
-  if (!type.is(ParamKind::StructType) || (!allowImplicit && !isText && value.hasType()))
+  if (!hasInitializers(type) || (!allowImplicit && !isText && value.hasType()))
     return std::nullopt;
   if (isText && sema.isKnown(type, Known::String))
     return Adjusted;
@@ -322,6 +330,17 @@ std::string Checker::describe(const Value &value) {
 }
 
 Value Checker::reportMismatch(const Value &value, Param type) {
+  bool isArray = sema.isKnown(type, Known::Array);
+  if (value.is(Form::Deferred) && value.pending->expr->kind == ExprKind::List &&
+      (isArray || sema.isKnown(type, Known::List))) {
+    for (const Operand &element : value.pending->operands)
+      if (!conversionCost(element, type.operand(0), true))
+        return error(element.value.location) << "this element is " << describe(element.value)
+                                             << ", and the list's elements are " << type.operand(0);
+    if (isArray)
+      return error(value.location) << type << " cannot hold a literal of "
+                                   << value.pending->operands.size() << " elements";
+  }
   if (value.is(Form::Deferred) && type.is(ParamKind::StructType))
     for (bool asInitializerList : {true, false}) {
       std::optional<Operands> operands = literalOperands(value, type, asInitializerList);
@@ -344,6 +363,15 @@ Value Checker::reportMismatch(const Value &value, Param type) {
   report << "cannot convert " << describe(value) << " to " << type;
   if (value.hasType() && sema.isKnown(value.type, Known::SIMD) && sema.isKnown(type, Known::SIMD))
     report << "; numbers convert only on request, as in '" << sema.describe(type) << "(...)'";
+  else if (StructDecl *decl = sema.structOf(value.type);
+           decl && decl->isClosure && type.is(ParamKind::FunctionType))
+    report << ": it captures values, so it is not 'thin'";
+  else if (decl && sema.isKnown(type, Known::String) &&
+           proves(params.conformsTo(value.type, sema.knownTrait(Known::Writable))))
+    report << "; write 'String(...)' to format it";
+  else if (decl && type.is(ParamKind::StructType) &&
+           params.eraseOrigins(value.type) == params.eraseOrigins(type))
+    report << ": their origins differ";
   return report;
 }
 
@@ -386,7 +414,7 @@ Value Checker::convert(const Operand &operand, Param type) {
       return function;
   if (value.is(Form::Deferred) && deferredCost(value, type))
     return convertDeferred(value, type);
-  if (type.is(ParamKind::StructType) && !value.is(Form::Module) && !value.type.isBound()) {
+  if (hasInitializers(type) && !value.is(Form::Module) && !value.type.isBound()) {
     Operands storage;
     std::optional<Match> match = matchInitializer(type, type.operands(), operand, true, storage);
     if (match && weakens(match->result(), type)) {

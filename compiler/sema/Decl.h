@@ -134,6 +134,8 @@ struct ModuleDecl : ScopeDecl {
   PackageReader *reader = nullptr;
   llvm::StringMap<ModuleDecl *> submodules;
   SmallVector<ImportDecl *, 0> wildcards;
+  /// The modules on the paths of its `import a.b` statements.
+  DenseSet<ScopeDecl *> importedSubmodules;
   SmallVector<const Stmt *, 0> extensions;
   syntax::LegacyReporter legacy;
   unsigned synthesizedCount = 0;

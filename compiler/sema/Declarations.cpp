@@ -152,6 +152,30 @@ void Checker::addConformances(StructDecl &decl, ArrayRef<syntax::Conformance> en
   }
 }
 
+void Checker::checkContainment(StructDecl &decl) {
+  for (const kgen::Field &field : decl.fields) {
+    // A type that grows without end is left to the elaborator.
+    SmallVector<Param> pending{field.type};
+    DenseSet<Param> seen;
+    while (!pending.empty() && seen.size() < maxResolutionDepth) {
+      Param type = pending.pop_back_val();
+      if (type.is(ParamKind::StructType) && type.text() == decl.symbol) {
+        error(decl.location) << decl.name << " contains itself, through its field " << field.name
+                             << "; hold it behind a pointer or in a 'List'";
+        return;
+      }
+      if (!seen.insert(type).second)
+        continue;
+      for (const kgen::Field &inner : sema.fields(type))
+        pending.push_back(inner.type);
+      if (llvm::is_contained(
+              {ParamKind::ArrayType, ParamKind::TupleType, ParamKind::UnionType, ParamKind::List},
+              type.kind()))
+        llvm::append_range(pending, type.operands());
+    }
+  }
+}
+
 /// What the lifecycle traits demand of a struct's fields and of its own members.
 void Checker::checkLifecycle(StructDecl &decl) {
   using kgen::Lifecycle;

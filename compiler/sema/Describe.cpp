@@ -46,6 +46,7 @@ private:
     out << (name.starts_with("$") ? name.rsplit('$').second : name);
   }
   void printStruct(Param type);
+  void printFunction(Param function);
   void printAggregate(Param value);
   void printScalar(Param value);
   void printSignature(Signature signature);
@@ -67,6 +68,8 @@ void Describer::printStruct(Param type) {
     out << StringRef(name).take_front(capitals).upper() << name.substr(capitals);
     return;
   }
+  if (sema.isKnown(type, Known::StringSpan) && type == sema.knownType(Known::StaticString))
+    return printEnclosed("StaticString", {}, "");
   StructDecl *decl = sema.structOf(type);
   if (decl->isClosure)
     out << "closure ";
@@ -78,6 +81,24 @@ void Describer::printStruct(Param type) {
       llvm::append_range(shown, value.is(ParamKind::List) ? value.operands() : ArrayRef(value));
   if (!decl->isClosure && (!shown.empty() || sema.isKnown(type, Known::Tuple)))
     printEnclosed(type.isOriginType() ? "[mut=" : "[", shown, "]");
+}
+
+void Describer::printFunction(Param function) {
+  auto *decl = dyn_cast_or_null<FunctionDecl>(sema.findSymbol(function.text()));
+  if (decl && isa<StructDecl>(decl->parent)) {
+    printName(decl->parent->symbol);
+    out << ".";
+  }
+  printName(function.text());
+  if (!decl || !decl->type || function.operands().size() < decl->outerParameters.size())
+    return;
+  SmallVector<Param> shown;
+  for (auto [node, value] : llvm::zip(decl->type.parameters(),
+                                      function.operands().drop_front(decl->outerParameters.size())))
+    if (Input::from(node).binding != Binding::InferOnly && !value.is(ParamKind::Reference))
+      llvm::append_range(shown, value.is(ParamKind::List) ? value.operands() : ArrayRef(value));
+  if (!shown.empty())
+    printEnclosed("[", shown, "]");
 }
 
 void Describer::printAggregate(Param value) {
@@ -135,6 +156,8 @@ void Describer::printSignature(Signature signature) {
       << (signature.has(Signature::Capturing) ? " capturing" : "")
       << (signature.has(Signature::CAbi) ? " abi(\"C\")" : "") << " -> ";
   print(signature.result());
+  for (Param constraint : signature.constraints())
+    printEnclosed(" where ", constraint, "");
 }
 
 void Describer::printOp(Param value) {
@@ -211,8 +234,9 @@ void Describer::print(Param value) {
   case ParamKind::FunctionLiteralType:
     return print(sema.typeOf(operands[0]));
   case ParamKind::Trait:
+    return printName(value.text());
   case ParamKind::Function:
-    return value.text() ? printName(value.text()) : printAll(operands);
+    return value.text() ? printFunction(value) : printAll(operands);
   case ParamKind::TraitSet:
     return operands.empty() ? printEnclosed("AnyType", {}, "") : printAll(operands, " & ");
   case ParamKind::Simd:

@@ -95,6 +95,10 @@ Value Checker::prepareArgument(Match &match, size_t index, Passing passing,
     written.push_back(makeWritable(operand.value));
     return written.back();
   }
+  // A reference into the result of a getter carries the duty to call the setter.
+  if (passing == Passing::Reference && operand.value.isRunTime() && operand.value.pending &&
+      operand.value.type == type && match.callee.type().has(Signature::ReturnsRef))
+    return makeWritable(operand.value, operand.spillOrigin);
   if (operand.value.hasType())
     operand.value.pending = nullptr;
   Value value = convert(operand, type);
@@ -230,6 +234,9 @@ Value Checker::emitMatch(Match &match, Location location) {
   Value result = callAtRunTime(match, convention, arguments, location);
   for (const Value &changed : written)
     writeBack(changed);
+  for (auto [argument, passing] : llvm::zip(arguments, convention.passing))
+    if (result.is(Form::Place) && passing == Passing::Reference && argument.pending)
+      result.pending = argument.pending;
   return result;
 }
 

@@ -7,6 +7,13 @@ namespace fervor::sema {
 
 constexpr unsigned maxCleanups = 10000;
 
+/// Local origins are numbered in the order of their variables. Any other has the number 0.
+static unsigned localNumber(Param origin) {
+  StringRef id = origin.text().getValue();
+  unsigned number = 0;
+  return id.consume_front("%") && !id.consumeInteger(10, number) ? number : 0;
+}
+
 Checker::Frame *Checker::innermostCatch() {
   for (Frame &frame : llvm::reverse(frames))
     if (frame.kind == Frame::Kind::Catch)
@@ -24,6 +31,13 @@ Value Checker::errorSlotFor(Param type, Location location, StringRef what) {
   if (!frame)
     return errorSlot;
   if (!frame->errorType) {
+    kgen::walk(type, Param::HasOrigin, [&](Param node) {
+      if (node.is(ParamKind::Reference) &&
+          localNumber(node) > localNumber(typeOfIr(frame->errorSlot).operand(1)))
+        error(location) << "the error refers to " << node
+                        << ", which does not outlive the 'try' block";
+      return true;
+    });
     frame->errorType = type;
     frame->errorSlot.getResult().setType(
         irType(params.pointerType(type, typeOfIr(frame->errorSlot).operand(1))));

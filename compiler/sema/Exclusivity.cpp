@@ -32,11 +32,14 @@ void addAccess(SmallVectorImpl<Access> &accesses, Access access) {
 }
 
 void addNested(Sema &sema, SmallVectorImpl<Access> &accesses, const Operand *operand, Param type) {
+  // A closure writes only while it is called, so it conflicts only with another writer.
+  StructDecl *decl = sema.structOf(type);
+  bool mayWrite = !decl || !decl->isClosure;
   kgen::walk(type, Param::HasOrigin, [&](Param node) {
     if (node.isOrigin())
-      addAccess(accesses, {operand, node, sema.mutabilityOf(node).asInteger() == 1, true});
-    StructDecl *decl = sema.structOf(node);
-    return !node.isOrigin() && !node.is(ParamKind::FunctionType) && !(decl && decl->isClosure);
+      addAccess(accesses,
+                {operand, node, mayWrite && sema.mutabilityOf(node).asInteger() == 1, true});
+    return !node.isOrigin() && !node.is(ParamKind::FunctionType);
   });
 }
 

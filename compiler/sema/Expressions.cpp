@@ -137,7 +137,8 @@ Param Checker::toType(const Value &value, bool mayBeOpen) {
       return {};
     if (!quiet)
       module->legacy.report(value.location, "tuple type",
-                            "a tuple's type is now spelt 'Tuple[...]'", 0, {});
+                            "a tuple's type is now spelt 'Tuple[...]'", types.empty() ? 2 : 0,
+                            types.empty() ? "Tuple[]" : "");
     return sema.knownType(Known::Tuple, params.list(types));
   }
   if (value.is(Form::Constant)) {

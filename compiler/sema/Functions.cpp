@@ -155,7 +155,11 @@ void Checker::emitReturnStatement(const Expr *expr, Location location) {
   Param type = function->type.result();
   Value value;
   if (!function->type.has(Signature::ReturnsRef)) {
-    value = emitAs(expr, type);
+    value = emitExpr(expr, type);
+    if (value && type.isNone() && !conversionCost(value, type, true))
+      value = error(value.location) << "this function has no result, so it cannot return "
+                                    << describe(value) << "; declare one with '->'";
+    value = convert(value, type);
   } else {
     llvm::SaveAndRestore placeWanted(wantsPlace, true);
     Value target = emitExpr(expr);

@@ -187,9 +187,9 @@ void Checker::emitGuard(const Stmt &statement) {
   });
 }
 
-void Checker::emitComptimeCases(const Value &subject, syntax::Block cases) {
+void Checker::emitComptimeCases(const Value &subject, syntax::Block cases, bool isComplete) {
   if (cases.empty())
-    return;
+    return isComplete ? emitUnreachable(subject.location) : void();
   const Stmt &first = *cases.front();
   Param condition = params.boolean(true);
   llvm::StringMap<Value> bound;
@@ -208,7 +208,7 @@ void Checker::emitComptimeCases(const Value &subject, syntax::Block cases) {
     emitStatements(first.blocks[0]);
   };
   emitIf(constant(condition, locate(first.position)), true, body, [&] {
-    emitComptimeCases(subject, cases.drop_front());
+    emitComptimeCases(subject, cases.drop_front(), isComplete);
     if (condition == params.boolean(true))
       emitUnreachable(locate(first.position));
   });
@@ -218,23 +218,37 @@ void Checker::emitMatchStatement(const Stmt &statement) {
   Location location = locate(statement.position);
   syntax::Block cases = statement.blocks[0];
   const Expr *first = cases.empty() ? nullptr : cases[0]->exprs[0];
+  auto closedCases = [&](Param of) { return casesOf(of, location); };
   Value subject;
   if (statement.comptime) {
     {
       ConstantMode mode(*this);
       subject = emitSubject(statement.exprs[0], first);
     }
-    return emitComptimeCases(subject, cases);
+    std::vector<Row> rows;
+    for (const Stmt *each : cases)
+      if (!each->exprs[1])
+        rows.push_back({each->exprs[0]});
+    return emitComptimeCases(
+        subject, cases,
+        subject && Coverage(sema, closedCases).isComplete(rows, defaultType(subject)));
   }
   subject = emitSubject(statement.exprs[0], first);
   Param type = subject ? defaultType(subject) : Param();
-  auto closedCases = [&](Param of) { return casesOf(of, location); };
+
   bool isClosed = type && (sema.isKnown(type, Known::Tuple) || !closedCases(type).empty());
   std::vector<Row> rows;
+  llvm::StringSet<> literals;
   bool isComplete = false;
   emitBlock(location, [&](int64_t done) {
     for (const Stmt *each : cases) {
       Location where = locate(each->position);
+      const Expr *pattern = each->exprs[0];
+      bool isLiteral = pattern->kind == ExprKind::Int || pattern->kind == ExprKind::String;
+      if (isLiteral && literals.contains(pattern->text))
+        warning(where) << "this case cannot be reached: an earlier one has the same value";
+      else if (isLiteral && !each->exprs[1])
+        literals.insert(pattern->text);
       if (isComplete)
         warning(where) << "this case cannot be reached: the earlier ones match every value";
       emitBlock(where, [&](int64_t next) {

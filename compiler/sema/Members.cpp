@@ -225,8 +225,12 @@ std::optional<Value> Checker::findMember(const Value &base, StringRef name, Loca
     bool broken = false;
     DeclList found = sema.lookupInModule(holder, name, broken);
     if (found.empty() && !broken && holder->isPackage)
-      if (ModuleDecl *submodule = sema.findSubmodule(holder, name))
+      if (ModuleDecl *submodule = sema.findSubmodule(holder, name)) {
+        if (!module->importedSubmodules.contains(submodule) && !holder->isStandard())
+          return error(location) << submodule->symbol << " has not been imported; add 'import "
+                                 << submodule->symbol.getValue() << "'";
         found.push_back(submodule);
+      }
     if (found.empty())
       return broken ? std::optional(Value()) : std::nullopt;
     return valueOf(found, name, location);

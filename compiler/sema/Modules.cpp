@@ -183,16 +183,25 @@ ModuleDecl *Sema::resolveModulePath(ImportDecl *import, StringRef written) {
     if (!module && (!next || (!next->file && !next->stored && !next->isStandard())))
       if (ModuleDecl *standard = findModule(("std." + step).str());
           standard && (!next || !findModule(written))) {
-        if (import->syntax)
-          import->module->legacy.report(import->location, "import without std",
-                                        "the standard library is now spelt 'std." + step + "'", 0,
-                                        {});
+        if (const Stmt *statement = import->syntax) {
+          syntax::Position name = statement->position;
+          name.column += strlen("from ");
+          import->module->legacy.report(
+              statement->kind == StmtKind::Import ? import->location : locate(import->module, name),
+              "import without std", "the standard library is now spelt 'std." + step + "'",
+              step.size(), ("std." + step).str());
+        }
         next = standard;
       }
     if (!next && module && module->names == Step::Failed)
       return nullptr;
     if (!next) {
       Report report = error(import->location);
+      if (!module && import->module == mainModule &&
+          path::stem(mainModule->file.getValue()) == step) {
+        report << "a module cannot import itself";
+        return nullptr;
+      }
       report << "cannot find the module '" << written << "'";
       if (module)
         report << ": " << module->symbol << " has no '" << step << "'";
@@ -210,8 +219,13 @@ ArrayRef<Decl *> Sema::resolveImport(ImportDecl *import) {
   if (import->signature == Step::Running)
     return {};
   (void)runStep(import, import->signature, [&] {
-    if (!import->alsoLoads.empty() && !resolveModulePath(import, import->alsoLoads))
-      return;
+    if (!import->alsoLoads.empty()) {
+      ScopeDecl *leaf = resolveModulePath(import, import->alsoLoads);
+      if (!leaf)
+        return;
+      for (; leaf; leaf = leaf->parent)
+        import->module->importedSubmodules.insert(leaf);
+    }
     ModuleDecl *module = resolveModulePath(import, import->path);
     if (!module)
       return;

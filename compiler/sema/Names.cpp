@@ -17,7 +17,7 @@ Value Checker::emitName(const Expr *expr) {
     Value value = holder->names.find(name)->second;
     if (holder->owner != this && value)
       value = capture(name, value, holder->owner, location);
-    value.name = name;
+    value.name = value.owner = name;
     return value;
   }
   if (name == "Self" && container->selfType)
@@ -71,6 +71,11 @@ Value Checker::reportUnknownName(const Expr *expr) {
       return (report << "; did you mean 'self." << name << "'?")
           .fixIt(locate(expr), name.size(), ("self." + name).str());
   }
+  ModuleDecl *standard = sema.findModule("std");
+  for (const std::string &package : sema.submoduleNames(standard))
+    if (ModuleDecl *holder = sema.findSubmodule(standard, package);
+        holder && name.size() > 2 && !name.starts_with("_") && !sema.members(holder, name).empty())
+      return report << "; add 'from std." << package << " import " << name << "'";
   std::vector<std::string> names;
   for (Scope *current = scope; current; current = current->parent)
     for (StringRef local : current->names.keys())
@@ -94,7 +99,7 @@ Value Checker::valueOfAlias(AliasDecl *alias, kgen::Substitution &substitute, Lo
   }
   for (Param constraint : alias->constraints)
     require(substitute(constraint.operand(0)), location,
-            "'" + alias->name.str() + "' needs '" + sema.describe(constraint) + "'");
+            "'" + alias->name.str() + "' needs " + constraint.text().str());
   return constant(substitute(value), location);
 }
 

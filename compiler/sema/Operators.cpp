@@ -96,8 +96,14 @@ std::optional<Value> Checker::foldOperator(StringRef op, const Value &left, cons
                     location);
   if (op == "&" && left.constant.isBound() && right.constant.isBound()) {
     Param both = params.make(ParamKind::TraitSet, {}, {left.constant, right.constant});
-    if (left.constant == right.constant)
-      warning(location) << left.constant << " stands twice in this composition";
+    for (auto [part, rest] :
+         {std::pair(left.constant, right.constant), std::pair(right.constant, left.constant)})
+      if (part.is(ParamKind::TraitSet) && rest.is(ParamKind::TraitSet) &&
+          part.operands().size() == 1 && !module->isStandard() && !left.name.empty() &&
+          !right.name.empty() && llvm::any_of(rest.operands(), [&](Param trait) {
+            return sema.refines(trait, part.operand(0));
+          }))
+        warning(location) << part << " is redundant here: " << rest << " implies it";
     return constant(both, location);
   }
   if ((op == "==" || op == "!=") && left.type.isBound() && right.type.isBound()) {
@@ -164,10 +170,14 @@ Value Checker::emitBinary(StringRef op, Value left, Value right, Location locati
   if (methodsOf(receiver.type, methods.forward).empty())
     return error(location) << receiver.type << " does not support '" << op << "': it has no '"
                            << methods.forward << "' method";
-  if (sema.isKnown(receiver.type, Known::SIMD) && right.hasType() && receiver.type != right.type)
-    return error(location) << "cannot apply '" << op << "' to " << receiver.type << " and "
-                           << describe(right) << "; numbers convert only on request";
-  return callMethod(receiver, methods.forward, {right}, location);
+  std::string headline =
+      ("cannot apply '" + op + "' to " + describe(receiver) + " and " + describe(right)).str();
+  if (sema.isKnown(receiver.type, Known::SIMD) && receiver.type != right.type &&
+      (sema.isKnown(right.type, Known::SIMD) || numberOf(sema, right)))
+    return error(location) << headline << "; numbers convert only on request";
+  explainOverloads(*this, {methodsOf(receiver.type, methods.forward), {receiver, right}, true},
+                   methods.forward, location, headline);
+  return {};
 }
 
 Value Checker::emitCompare(const Value &left, ArrayRef<const Expr *> links) {

@@ -82,7 +82,12 @@ bool Matcher::distributeOne(const Operand &operand, size_t &next) {
     if (index == inputs.size())
       index = find(takesKeywords);
     if (index == inputs.size())
-      return binder.fail("it has no argument named '", operand.keyword, "'");
+      return binder.explains() &&
+             binder.fail(
+                 "it has no argument named '", operand.keyword, "'",
+                 didYouMean(operand.keyword, llvm::map_to_vector(inputs, [](const Input &each) {
+                              return each.name.str();
+                            })));
     if (inputs[index].variadic == Variadic::No && !received[index].empty())
       return binder.fail("the argument '", operand.keyword, "' is given twice");
   } else if (next == inputs.size() || inputs[next].binding == Binding::Keyword ||
@@ -93,6 +98,11 @@ bool Matcher::distributeOne(const Operand &operand, size_t &next) {
       return binder.fail("'*' can be passed only to a variadic argument");
     ++next;
   }
+  Param type = operand.value.type;
+  if (operand.kind == Operand::Kind::Star && !(type && type.text() == inputs[index].type.text()))
+    return binder.explains() &&
+           binder.fail("'*' forwards only a variadic argument of the same kind, and this is ",
+                       checker.describe(operand.value));
   if (!received[index].empty() &&
       (operand.kind != Operand::Kind::Plain || isSplat(received[index])))
     return binder.fail("an unpacked value must be all that a variadic argument receives");
@@ -141,6 +151,7 @@ void Matcher::inferVariadic(size_t index) {
   }
   if (!shape.origin)
     return;
+
   SmallVector<Param> origins;
   if (shape.convention != Convention::Var)
     for (auto [position, operand] : llvm::enumerate(received[index])) {
@@ -226,17 +237,15 @@ bool Matcher::verifyOperand(const Input &argument, const Operand &operand, Param
                             Convention convention) {
   const Value &value = operand.value;
   if (convention == Convention::Mut) {
-    if (!value.hasType() || !checker.weakens(value.type, type) ||
-        !checker.weakens(type, value.type))
+    if (value.isRunTime() &&
+        !(checker.weakens(value.type, type) && checker.weakens(type, value.type)))
       return binder.explains() &&
              binder.fail(label(argument), " needs ", type, ", and got ", checker.describe(value));
     if (checker.isMutable(value))
       return true;
     if (!binder.explains())
       return false;
-    return binder.fail(label(argument), " is 'mut', and ",
-                       value.name.empty() ? "this value is not a mutable place"
-                                          : "'" + value.name.str() + "' is immutable");
+    return binder.fail(label(argument), " is 'mut', and ", checker.whyImmutable(value));
   }
   std::optional<unsigned> cost = checker.conversionCost(operand, type, request.allowImplicit);
   if (!cost)
@@ -405,7 +414,7 @@ std::optional<Match> selectOverload(Checker &checker, const CallRequest &request
 }
 
 void explainOverloads(Checker &checker, const CallRequest &request, StringRef name,
-                      Location location) {
+                      Location location, const Twine &headline) {
   constexpr size_t maxNotes = 12;
   auto where = [&](const Callee &callee) { return callee.decl ? callee.decl->location : location; };
   if (SmallVector<Match, 1> best = bestMatches(checker, request); !best.empty()) {
@@ -425,7 +434,7 @@ void explainOverloads(Checker &checker, const CallRequest &request, StringRef na
       Matcher(checker, request, callee, &reasons.emplace_back(&callee, "").second).run();
   }
   Report report = checker.error(location);
-  if (reasons.size() == 1) {
+  if (reasons.size() == 1 && headline.isTriviallyEmpty()) {
     report << "cannot call '" << name << "': " << reasons[0].second;
     if (reasons[0].first->decl)
       report.note(where(*reasons[0].first)) << "it is declared here";
@@ -438,9 +447,14 @@ void explainOverloads(Checker &checker, const CallRequest &request, StringRef na
   };
   std::stable_partition(reasons.begin(), reasons.end(),
                         [&](const auto &entry) { return !hasWrongShape(entry.second); });
-  report << "no overload of '" << name << "' fits this call";
+  if (headline.isTriviallyEmpty())
+    report << "no overload of '" << name << "' fits this call";
+  else
+    report << headline;
   for (const auto &[callee, reason] : ArrayRef(reasons).take_front(maxNotes))
-    report.note(where(*callee)) << "this one does not: " << reason;
+    report.note(where(*callee)) << (headline.isTriviallyEmpty() ? "this one does not: "
+                                                                : "this method does not fit: ")
+                                << reason;
 }
 
 Param boundFunction(Sema &sema, const Callee &callee, ArrayRef<Param> bindings) {

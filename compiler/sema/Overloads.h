@@ -40,7 +40,7 @@ std::optional<Match> selectOverload(Checker &checker, const CallRequest &request
 
 /// Reports why `selectOverload` found nothing.
 void explainOverloads(Checker &checker, const CallRequest &request, StringRef name,
-                      Location location);
+                      Location location, const Twine &headline = {});
 
 /// The function that a match calls, with all its parameters bound.
 Param boundFunction(Sema &sema, const Callee &callee, ArrayRef<Param> bindings);

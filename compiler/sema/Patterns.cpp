@@ -335,7 +335,10 @@ void Checker::bindPattern(const Expr *pattern, const Value &subject, Bind mode,
   }
   if (!mismatch) {
     if (mode == Bind::Assign)
-      return store(emitTarget(pattern), subject);
+      return store(preparedTargets && preparedTargets->contains(pattern)
+                       ? preparedTargets->lookup(pattern)
+                       : emitTarget(pattern),
+                   subject);
     error(location) << "expected a name, a tuple or a list here";
     return poisonNames(pattern, mode);
   }

@@ -4,8 +4,8 @@
 
 namespace fervor::sema {
 
-Report &Report::suggest(Location location, StringRef written, ArrayRef<std::string> names) {
-  unsigned best = std::max<unsigned>(written.size() / 3, 1) + 1;
+static StringRef closestName(StringRef written, ArrayRef<std::string> names) {
+  unsigned best = std::max<unsigned>((written.size() + 1) / 3, 1) + 1;
   StringRef closest;
   for (StringRef name : names) {
     if (name == written || name.starts_with("$") || name.size() <= 1)
@@ -16,10 +16,18 @@ Report &Report::suggest(Location location, StringRef written, ArrayRef<std::stri
       closest = name;
     }
   }
-  if (closest.empty())
-    return *this;
-  *this << "; did you mean '" << closest << "'?";
-  return fixIt(location, written.size(), closest);
+  return closest;
+}
+
+std::string didYouMean(StringRef written, ArrayRef<std::string> names) {
+  StringRef closest = closestName(written, names);
+  return closest.empty() ? "" : "; did you mean '" + closest.str() + "'?";
+}
+
+Report &Report::suggest(Location location, StringRef written, ArrayRef<std::string> names) {
+  StringRef closest = closestName(written, names);
+  *this << didYouMean(written, names);
+  return closest.empty() ? *this : fixIt(location, written.size(), closest);
 }
 
 Report &Report::fixIt(Location location, unsigned length, StringRef replacement) {

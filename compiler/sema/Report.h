@@ -6,6 +6,9 @@
 
 namespace fervor::sema {
 
+/// "; did you mean 'name'?" for the closest of `names`, or nothing if none is close.
+std::string didYouMean(StringRef written, ArrayRef<std::string> names);
+
 class Report {
 public:
   /// A report that shows nothing.

@@ -1,6 +1,7 @@
 // Parameter lists, argument lists and function types.
 #include "compiler/sema/Checker.h"
 
+#include "compiler/sema/Spell.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::sema {
@@ -75,8 +76,12 @@ SmallVector<Param, 0> Checker::declareConstraints(ArrayRef<syntax::Constraint> c
   SmallVector<Param, 0> declared;
   for (const syntax::Constraint &constraint : constraints)
     if (Param condition = emitConstantCondition(constraint.condition)) {
-      declared.push_back(
-          params.make(ParamKind::Constraint, {}, condition, sema.text(constraint.message)));
+      // A function type's clause has no text of its own, or its spellings would differ.
+      std::string text =
+          "'" + (functionTypeDepth ? sema.describe(condition) : spell(constraint.condition)) + "'";
+      if (!constraint.message.empty())
+        text += ": " + constraint.message.str();
+      declared.push_back(params.make(ParamKind::Constraint, {}, condition, sema.text(text)));
       facts.push_back(condition);
     }
   return declared;
@@ -111,6 +116,7 @@ Param Checker::variadicType(const syntax::Input &written, Input &input) {
   Param writes = params.boolean(owns || written.convention == syntax::Convention::Mut);
   Param isMutable = sema.wrap(Known::Bool, writes);
   Param isOwned = sema.wrap(Known::Bool, params.boolean(owns));
+
   Param origin = hiddenOrigin(written.name, writes);
   return isPack ? sema.knownType(Known::VariadicPack, {isMutable, origin, isOwned, element})
                 : sema.knownType(Known::VariadicList, {isMutable, element, origin, isOwned});
@@ -286,6 +292,15 @@ void Checker::declareFieldwise(FunctionDecl &decl) {
 
 void Checker::checkMethodShape(FunctionDecl &decl) {
   ArrayRef<syntax::Input> written = decl.syntax->function->arguments;
+  ArrayRef<Param> arguments = decl.type.arguments();
+  if (decl.name == "__deinit__" && arguments.size() != 1)
+    error(decl.location) << "'__deinit__' takes only 'deinit self'";
+  auto isRequired = [](Param node) {
+    return !Input::from(node).defaultValue && Input::from(node).variadic == Variadic::No;
+  };
+  if (decl.is(FunctionDecl::Implicit) &&
+      (arguments.empty() || llvm::any_of(arguments.drop_front(), isRequired)))
+    error(decl.location) << "an '@implicit' initializer must be callable with one argument";
   if (decl.is(FunctionDecl::Initializer)) {
     if (decl.type.result().text() != container->selfType.text())
       error(decl.location) << "an initializer takes 'out self' first";
@@ -319,12 +334,19 @@ void Checker::declare(FunctionDecl &decl) {
     return;
   if (container->selfType)
     checkMethodShape(decl);
+  if (isa<TraitDecl>(container) && !written.constraints.empty())
+    error(decl.location) << "a trait's method cannot have a 'where' clause";
+  if (decl.is(FunctionDecl::Builtin) && llvm::any_of(written.body, [](const Stmt *each) {
+        return !each->blocks.empty() && !each->comptime;
+      }))
+    error(decl.location) << "an '@always_inline(\"builtin\")' function cannot have control flow";
   if (decl.exportName && !decl.type.parameters().empty())
     error(decl.location) << "an exported function cannot have parameters, even hidden ones";
   if (isa<TraitDecl>(container) && written.body.size() == 1) {
     const Stmt &only = *written.body[0];
     if ((only.kind == StmtKind::Expression && only.exprs[0]->kind == ExprKind::Ellipsis) ||
-        (only.kind == StmtKind::Pass && !decl.type.result().isNone()))
+        (only.kind == StmtKind::Pass && !decl.type.result().isNone() &&
+         !decl.syntax->docstring.empty()))
       decl.flags |= FunctionDecl::Requirement;
   }
 }

@@ -193,6 +193,14 @@ Checker::Target Checker::emitTarget(const Expr *expr) {
   return target;
 }
 
+void Checker::prepareTargets(const Expr *pattern, DenseMap<const Expr *, Target> &prepared) {
+  if (pattern->kind == ExprKind::Subscript || pattern->kind == ExprKind::Attribute)
+    prepared[pattern] = emitTarget(pattern);
+  else if (pattern->kind == ExprKind::Tuple || pattern->kind == ExprKind::List)
+    for (const Expr *part : pattern->children)
+      prepareTargets(part, prepared);
+}
+
 void Checker::store(const Target &target, const Value &value) {
   if (target.pattern)
     return bindPattern(target.pattern, value, Bind::Assign);
@@ -202,6 +210,11 @@ void Checker::store(const Target &target, const Value &value) {
   const Value &base = target.base;
   Location location = base.location;
   if (!methodsOf(base.type, target.setter).empty()) {
+    StringRef getter;
+    if (target.getter == "__getitem__" && methodsOf(base.type, target.getter).empty() &&
+        !takesParameterIndex(base.type, getter))
+      error(location) << base.type
+                      << " has '__setitem__', which cannot be used without '__getitem__'";
     Operands operands = setterOperands(base, target.setter, target.indices, value);
     if (tryMethod(base, target.setter, operands, location))
       return;
@@ -250,8 +263,12 @@ void Checker::emitAssignment(const Stmt &statement) {
     error(locate(written[0])) << "a variable needs a type or a value";
     return poisonNames(written[0], Bind::Var);
   }
-  auto targets =
-      llvm::map_to_vector<1>(written, [&](const Expr *each) { return emitTarget(each); });
+  DenseMap<const Expr *, Target> prepared;
+  llvm::SaveAndRestore places(preparedTargets, &prepared);
+  SmallVector<Target, 1> targets;
+  for (const Expr *each : written)
+    if (targets.emplace_back(emitTarget(each)).pattern)
+      prepareTargets(each, prepared);
   llvm::SaveAndRestore placeWanted(wantsPlace, written[0]->kind == ExprKind::Binding &&
                                                    written[0]->text == "ref");
   Value value = emitExpr(initial, targets[0].setter.empty() ? targets[0].base.type : Param());

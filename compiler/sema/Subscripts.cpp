@@ -32,10 +32,9 @@ Value Checker::applyParameters(const Value &generic, ArrayRef<Operand> operands,
       Param condition = substitute(constraint.operand(0));
       if (proves(condition))
         continue;
-      std::string message =
-          "'" + sema.describe(bound) + "' needs '" + sema.describe(constraint) + "'";
       require(condition, location,
-              constraint.text().empty() ? message : message + ": " + constraint.text().str());
+              "'" + (decl ? sema.describe(bound) : generic.name.str()) + "' needs " +
+                  constraint.text().str());
     }
   };
   if (generic.constraints)
@@ -98,6 +97,13 @@ Value Checker::withSetter(Value value, const Value &base, StringRef setter, Oper
 Value Checker::getItem(const Value &base, Operands indices, Location location) {
   if (methodsOf(base.type, "__getitem__").empty())
     return error(location) << base.type << " cannot be subscripted: it has no '__getitem__' method";
+  Value first = indices.size() == 1 ? indices[0].value : Value();
+  if (sema.literalKind(first.type) == LiteralKind::Int &&
+      first.type.operand(0).is(ParamKind::IntLiteral) &&
+      first.type.operand(0).text().getValue().starts_with("-") &&
+      (sema.isKnown(base.type, Known::List) || sema.isKnown(base.type, Known::Array)))
+    return error(first.location)
+           << "an index cannot be negative; count from the end as in 'xs[len(xs) - 1]'";
   return withSetter(callMethod(base, "__getitem__", indices, location), base, "__setitem__",
                     indices);
 }

@@ -45,6 +45,8 @@ struct Value {
   mlir::LocationAttr location;
   /// The variable or field that the expression named, for messages.
   StringRef name;
+  /// The variable that holds it, if it is a field.
+  StringRef owner;
   /// Of a Module.
   Decl *decl = nullptr;
   /// Of a generic alias: the List of its `where` clauses.

@@ -72,9 +72,18 @@ Param Checker::originOf(const Operand &operand, bool needsTemporary) {
 }
 
 bool Checker::isMutable(const Value &value) {
-  if (value.pending && value.hasType())
+  if (value.pending && value.hasType() && !value.is(Form::Place))
     return true;
   return value.is(Form::Place) && proves(sema.mutabilityOf(value.origin));
+}
+
+std::string Checker::whyImmutable(const Value &value) {
+  StringRef name = value.owner.empty() ? value.name : value.owner;
+  if (name.empty())
+    return value.is(Form::Place) ? "this reference is immutable"
+                                 : "this value is not a mutable place";
+  bool isUnknown = value.origin && !sema.mutabilityOf(value.origin).asInteger();
+  return "'" + name.str() + (isUnknown ? "' may be immutable" : "' is immutable");
 }
 
 Param Checker::asList(const Value &value) {
@@ -136,6 +145,7 @@ Value Checker::fieldOf(const Value &whole, unsigned index, Location location) {
     part.pending = base.pending;
   }
   part.name = field.name.getValue();
+  part.owner = base.owner;
   return part;
 }
 
@@ -342,10 +352,9 @@ void Checker::assign(const Value &destination, const Value &written) {
   }
   if (!isMutable(destination)) {
     Report report = error(destination.location);
-    if (destination.name.empty())
-      report << "cannot assign to this expression: it is not a mutable place";
-    else
-      report << "cannot assign to '" << destination.name << "': it is immutable";
+    report << "cannot assign here: " << whyImmutable(destination);
+    if (destination.isRunTime() && !destination.owner.empty())
+      report << "; an argument needs 'mut' or 'var', and a loop's target 'ref' or 'var'";
     return;
   }
   Value target = makeWritable(destination);
@@ -375,12 +384,12 @@ void Checker::assign(const Value &destination, const Value &written) {
 }
 
 /// Puts the result of a getter in memory, where it can be changed and then handed to the setter.
-Value Checker::makeWritable(const Value &value) {
+Value Checker::makeWritable(const Value &value, Param origin) {
   if (!value.pending || value.pending->storage)
     return value;
   Value plain = value;
   plain.pending = nullptr;
-  Value storage = toOwned(plain);
+  Value storage = toOwned(plain, origin);
   storage.form = Form::Place;
   storage.isTemporary = false;
   auto setter = std::make_shared<Pending>(*value.pending);

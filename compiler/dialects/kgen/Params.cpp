@@ -81,7 +81,9 @@ Param Params::foldNode(ParamKind kind, Param type, ArrayRef<Param> operands, Str
     SmallVector<Param, 2> stripped(operands);
     stripped[0] = withoutRebind(stripped[0]);
     Param projection = verbatim(kind, type, stripped, text, tag);
-    Param resolved = stripped[0].isConcreteKind() ? declarations.resolve(projection) : Param();
+    Param resolved = stripped[0].isConcreteKind() || (kind == Member && type.is(TraitSet))
+                         ? declarations.resolve(projection)
+                         : Param();
     return resolved ? resolved : projection;
   }
   case Bind:
