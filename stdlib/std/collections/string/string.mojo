@@ -338,6 +338,16 @@ struct String(
     def rfind(self, substr: StringSpan, start: Int = 0) -> Int:
         return self._view().rfind(substr, start)
 
+    def find(
+        self, substr: StringSpan, start: Int = 0, *, __case_pattern__: NoneType
+    ) -> Optional[Int]:
+        return self._view().find(substr, start, __case_pattern__=None)
+
+    def rfind(
+        self, substr: StringSpan, start: Int = 0, *, __case_pattern__: NoneType
+    ) -> Optional[Int]:
+        return self._view().rfind(substr, start, __case_pattern__=None)
+
     @always_inline
     def count(self, substr: StringSpan) -> Int:
         return self._view().count(substr)
