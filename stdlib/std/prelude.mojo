@@ -1,6 +1,6 @@
 """The names that every module sees without an import."""
 
-from std.algorithm.sort import sort
+from std.algorithm.sort import partition, sort
 from std.builtin.bool import Bool
 from std.builtin.debug_assert import debug_assert
 from std.builtin.deprecated import (
@@ -8,12 +8,14 @@ from std.builtin.deprecated import (
     ExplicitlyCopyable,
     ExternalOrigin,
     ImmAnyOrigin,
+    ImmUnsafePointer,
     ImmutAnyOrigin,
     ImmutExternalOrigin,
     ImmutOpaquePointer,
     ImmutOrigin,
     ImmutPointer,
     ImmutSpan,
+    ImmutUnsafeAnyOrigin,
     ImmutUnsafePointer,
     ImmutUntrackedOrigin,
     ImplicitlyDeletable,
@@ -22,6 +24,8 @@ from std.builtin.deprecated import (
     MutAnyOrigin,
     MutExternalOrigin,
     MutUnsafePointer,
+    OptionalUnsafePointer,
+    SIMDSize,
     StaticConstantOrigin,
     UnknownDestructibility,
     UnsafePointer,
@@ -59,7 +63,7 @@ from std.collections.optional import Optional
 from std.collections.string.codepoint import Codepoint, chr, ord
 from std.collections.string.parse import atof, atol
 from std.collections.string.string import String
-from std.collections.string.string_span import StaticString, StringSlice, StringSpan
+from std.collections.string.string_span import ImmStringSpan, StaticString, StringSlice, StringSpan
 from std.format.functions import ascii, bin, hex, oct, repr
 from std.format.writer import Writable, Writer
 from std.hash import Hashable, hash

@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.atomic import Atomic, Ordering, fence
 from std.ffi import external_call

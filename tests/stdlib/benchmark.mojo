@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.benchmark import Bench, BenchConfig, Bencher, BenchId, Unit, keep, run
 from std.testing import TestSuite, assert_equal, assert_raises, assert_true

@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.collections import BitSet, Counter, Deque, LinkedList
 from std.random import random_ui64, seed

@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.ffi import ErrNo, OwnedDLHandle, _Global, c_int, external_call, get_errno
 from std.testing import TestSuite, assert_equal, assert_false, assert_raises

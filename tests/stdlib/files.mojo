@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.os import listdir, makedirs, remove, removedirs, rename, rmdir, stat, symlink, SEEK_END
 from std.os.path import exists, getsize, isdir, isfile, islink, lexists, realpath

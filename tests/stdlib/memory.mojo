@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.memory import ArcPointer, Layout, MaybeUninit, OwnedPointer, dealloc
 from std.testing import TestSuite, assert_equal, assert_true

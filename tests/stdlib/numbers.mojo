@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.complex import ComplexFloat64
 from std.math import comb, frexp, ldexp, modf, mulhi, mulwide, perm, ulp

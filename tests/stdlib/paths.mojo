@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.os import path, setenv
 from std.pathlib import Path

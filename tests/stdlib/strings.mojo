@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.collections import Set
 from std.testing import TestSuite, assert_equal, assert_false, assert_raises, assert_true
@@ -18,6 +18,14 @@ def test_growth_across_the_inline_capacity() raises:
         text += "x"
         assert_equal(text, "x" * length)
         assert_equal(before.byte_length(), length - 1)
+
+
+def test_write_appends() raises:
+    var text = String("a")
+    text.write(1)
+    text.write()
+    text.write("b", 2)
+    assert_equal(text, "a1b2")
 
 
 def test_searching_and_splitting() raises:

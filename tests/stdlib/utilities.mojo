@@ -1,4 +1,4 @@
-# RUN: %fervor %s
+# RUN: %fervor -Werror %s
 
 from std.base64 import b16decode, b16encode, b64decode, b64encode
 from std.itertools import count, cycle, drop, product, repeat, take

@@ -1,4 +1,4 @@
 """Vectorised loops and sorting."""
 
-from .functional import vectorize
-from .sort import sort
+from .functional import tile, unswitch, vectorize
+from .sort import partition, sort

@@ -32,3 +32,48 @@ def vectorize[
         func[width](start)
 
     vectorize[simd_width, unroll_factor=unroll_factor](size, forward)
+
+
+@always_inline
+def tile[
+    F: def[width: Int](Int) -> None, //, tile_size_list: List[Int]
+](offset: Int, upperbound: Int, closure: F):
+    """Calls `closure[size](start)` for as many tiles of each size in turn as fit in a range."""
+    var start = offset
+    comptime for i in range(len(tile_size_list)):
+        comptime size = tile_size_list[i]
+        comptime assert size > 0, "the size of a tile must be positive"
+        while start + size <= upperbound:
+            closure[size](start)
+            start += size
+
+
+@always_inline
+def tile[
+    func: def[width: Int](Int) capturing -> None, tile_size_list: List[Int]
+](offset: Int, upperbound: Int):
+    """Does the same with a legacy closure."""
+
+    @always_inline
+    def forward[width: Int](start: Int):
+        func[width](start)
+
+    tile[tile_size_list](offset, upperbound, forward)
+
+
+@always_inline
+def unswitch[F: def[switch: Bool]() -> None, //](condition: Bool, closure: F):
+    """Calls `closure[condition]()`, so that its loops need not test the condition."""
+    if condition:
+        closure[True]()
+    else:
+        closure[False]()
+
+
+@always_inline
+def unswitch[func: def[switch: Bool]() capturing -> None](condition: Bool):
+    """Does the same with a legacy closure."""
+    if condition:
+        func[True]()
+    else:
+        func[False]()

@@ -142,3 +142,26 @@ def _merge_sort[
         else:
             target._move_from(scratch.unsafe_offset(left))
             left += 1
+
+
+def partition[
+    T: Movable, Less: def(T, T) -> Bool, //
+](span: Span[mut=True, T, _], k: Int, less: Less):
+    """Moves the `k` least elements to the front, in no particular order."""
+    var data = span.unsafe_ptr()._untracked()
+    if not 0 < k < len(span):
+        return
+    # The front is kept as a heap, with its greatest element on top.
+    for root in reversed(range(k // 2)):
+        _sift_down(data, root, k, less)
+    for i in range(k, len(span)):
+        if less(data[unsafe_offset=i], data[]):
+            data._swap(data.unsafe_offset(i))
+            _sift_down(data, 0, k, less)
+
+
+def partition[T: Comparable & Movable, //](span: Span[mut=True, T, _], k: Int):
+    def less(a: T, b: T) -> Bool:
+        return a < b
+
+    partition(span, k, less)

@@ -141,3 +141,42 @@ def range[
 ](start: Scalar[dtype], end: Scalar[dtype], step: Scalar[dtype]) -> _StridedRange[dtype]:
     comptime assert dtype.is_integral(), "a range holds integers"
     return _strided_range(start, end, step)
+
+
+@fieldwise_init
+struct _FloatRange[dtype: DType](Iterable, Iterator, Reversible, Sized, TrivialRegisterPassable):
+    comptime Element = Scalar[Self.dtype]
+    comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = Self
+    comptime ReversedType[mut: Bool, //, origin: Origin[mut=mut]] = Self
+
+    var _start: Self.Element
+    var _step: Self.Element
+    var _indices: _StridedRange[DType.int]
+    """Each element is computed from its index, so that rounding errors do not add up."""
+
+    def __iter__(ref self) -> Self:
+        return self
+
+    def __reversed__(ref self) -> Self:
+        return {self._start, self._step, self._indices.__reversed__()}
+
+    def __len__(self) -> Int:
+        return len(self._indices)
+
+    def __next__(mut self) raises StopIteration -> Self.Element:
+        return self._step.fma(Self.Element(self._indices.__next__()), self._start)
+
+
+def range(start: Float32, end: Float32, step: Float32) -> _FloatRange[Float32.dtype]:
+    return _float_range(start, end, step)
+
+
+def range(start: Float64, end: Float64, step: Float64) -> _FloatRange[Float64.dtype]:
+    return _float_range(start, end, step)
+
+
+def _float_range[
+    dtype: DType, //
+](start: Scalar[dtype], end: Scalar[dtype], step: Scalar[dtype]) -> _FloatRange[dtype]:
+    var count = ((end - start) / step).__ceil__()
+    return {start, step, range(0, Int(min(count, 2.0**62)) if step != 0 and count > 0 else 0, 1)}

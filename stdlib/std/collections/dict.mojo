@@ -4,6 +4,7 @@ from std.bit import next_power_of_two
 from std.memory._elements import _allocate
 from std.memory.pointer import _Address
 from ._hash_index import _HashIndex
+from .list import _ListDrain
 
 comptime KeyElement = Equatable & Hashable & Movable
 """What a key of a `Dict`, or an element of a `Set`, must be."""
@@ -248,6 +249,27 @@ struct Dict[K: KeyElement, V: Movable](
         else:
             self._at(position)[].value = value^
 
+    def insert(mut self, var key: Self.K, var value: Self.V) -> Optional[Self._Entry]:
+        """Adds an entry, and returns the one that had its key, if any."""
+        var code = Self._code(key)
+        var position = self._find(key, code)
+        if position < 0:
+            self._add(code, key^, value^)
+            return None
+        var displaced = self._at(position)._take()
+        self._at(position)._put(Self._Entry(code, key^, value^))
+        return displaced^
+
+    @staticmethod
+    def fromkeys(keys: Span[Self.K, _], value: Self.V) -> Self where (
+        conforms_to(Self.K, Copyable & Deinitable) and conforms_to(Self.V, Copyable & Deinitable)
+    ):
+        """Gives each key a copy of one value."""
+        var result = Self(capacity=len(keys))
+        for key in keys:
+            result[key.copy()] = value.copy()
+        return result^
+
     def setdefault(
         mut self, var key: Self.K, var default: Self.V
     ) -> ref[origin_of(self)._get_owned_interior["value"]] Self.V where (
@@ -317,7 +339,29 @@ struct Dict[K: KeyElement, V: Movable](
         self._length = 0
         self._used = 0
 
+    def clear_with[F: def(var Self._Entry) -> None, //](mut self, consume: F):
+        """Hands each entry to `consume`, and keeps the capacity."""
+        for i in range(self._used):
+            if self._is_live(i):
+                consume(self._entries.unsafe_offset(i)._take())
+        if self._capacity > 0:
+            self._index.clear()
+        self._length = 0
+        self._used = 0
+
     # Iteration
+
+    def take_items(mut self) -> _ListDrain[Self._Entry] where (
+        conforms_to(Self.K, Deinitable) and conforms_to(Self.V, Deinitable)
+    ):
+        """Empties the dictionary, and yields its entries."""
+        var entries = List[Self._Entry](capacity=self._length)
+
+        def collect(var entry: Self._Entry) {mut entries}:
+            entries.append(entry^)
+
+        self.clear_with(collect)
+        return entries^._drain()
 
     @always_inline
     def items(ref self) -> _EntryIterator[Self.K, Self.V, origin_of(self)]:

@@ -115,10 +115,11 @@ struct LinkedList[T: Movable & Deinitable](
         """Adds an element at the start."""
         self._insert(0, value^)
 
-    def insert(mut self, index: Int, var value: Self.T) raises:
+    @always_inline
+    def insert(mut self, index: Int, var value: Self.T):
         """Adds an element before `index`, which may be the length."""
         if index != self._length:
-            self._require_index(index)
+            _check_index(index, self._length)
         self._insert(index, value^)
 
     def extend(mut self, var other: Self):

@@ -91,6 +91,14 @@ struct List[T: AnyType](
         for var element in iterable:
             self.append(element^)
 
+    @implicit(deprecated=True)
+    def __init__[
+        length: Int, //
+    ](out self, array: Array[Self.T, length], /) where conforms_to(Self.T, Copyable):
+        """Copies an array. It is implicit for code from when `[a, b]` made a list."""
+        self = Self(capacity=length)
+        self.extend(array._span())
+
     def __init__(out self, *, copy: Self) where conforms_to(Self.T, Copyable):
         self = Self(capacity=copy._length)
         _copy_elements(self._data, copy._data, copy._length)
@@ -261,6 +269,20 @@ struct List[T: AnyType](
         self._length = length
 
     @always_inline
+    def extend[
+        length: Int, //
+    ](mut self, elements: Array[Self.T, length]) where conforms_to(Self.T, Copyable):
+        self.extend(elements._span())
+
+    @always_inline
+    @__allow_legacy_custom_self_type
+    def extend[dtype: DType, //](mut self: List[Scalar[dtype]], lanes: SIMD[dtype, _]):
+        """Adds the lanes of a vector at the end."""
+        self._make_room(self._length + len(lanes))
+        self._data.unsafe_store(self._length, lanes)
+        self._length += len(lanes)
+
+    @always_inline
     def pop(mut self) -> Self.T where conforms_to(Self.T, Movable):
         """Removes and returns the last element."""
         _check(self._length > 0, "cannot pop from an empty list")
@@ -279,11 +301,11 @@ struct List[T: AnyType](
         self._length -= 1
         _move_elements(place, place.unsafe_offset(1), self._length - index)
 
-    def shrink(mut self, length: Int) where conforms_to(Self.T, Deinitable):
-        """Destroys the elements from `length` on."""
-        _check(0 <= length and length <= self._length, "a list can shrink only within its length")
-        _destroy_elements(self._data.unsafe_offset(length), self._length - length)
-        self._length = length
+    def shrink(mut self, new_length: Int) where conforms_to(Self.T, Deinitable):
+        """Destroys the elements from `new_length` on."""
+        _check(0 <= new_length <= self._length, "a list can shrink only within its length")
+        _destroy_elements(self._data.unsafe_offset(new_length), self._length - new_length)
+        self._length = new_length
 
     def clear(mut self) where conforms_to(Self.T, Deinitable):
         """Destroys every element, and keeps the capacity."""
@@ -291,16 +313,16 @@ struct List[T: AnyType](
         self._length = 0
 
     def resize(
-        mut self, length: Int, fill: Self.T
+        mut self, new_length: Int, fill: Self.T
     ) where conforms_to(Self.T, Copyable & Deinitable):
-        """Shrinks to `length`, or grows to it with copies of `fill`."""
-        if length <= self._length:
-            self.shrink(length)
+        """Shrinks to `new_length`, or grows to it with copies of `fill`."""
+        if new_length <= self._length:
+            self.shrink(new_length)
             return
         var kept = fill.copy()
-        self._make_room(length)
-        _fill_elements(self._data.unsafe_offset(self._length), kept, length - self._length)
-        self._length = length
+        self._make_room(new_length)
+        _fill_elements(self._data.unsafe_offset(self._length), kept, new_length - self._length)
+        self._length = new_length
 
     def resize(
         mut self, *, unsafe_uninit_length: Int
@@ -370,6 +392,11 @@ struct List[T: AnyType](
         if found < 0:
             raise Error("ValueError: the value is not in the list")
         return first + found
+
+    def try_index(self, value: Self.T) -> Optional[Int] where conforms_to(Self.T, Equatable):
+        """Returns the index of the first element that equals `value`, if one does."""
+        var found = self._span()._find(value)
+        return found if found >= 0 else None
 
     @always_inline
     def count(self, value: Self.T) -> Int where conforms_to(Self.T, Equatable):

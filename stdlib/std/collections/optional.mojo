@@ -4,6 +4,7 @@ from std.builtin._checks import _check
 from std.ffi.unsafe_union import UnsafeUnion
 from std.hash import Hasher
 from std.memory.pointer import _Address, _address_of, _NeverZero
+from std.memory.span import _SpanIterator
 from std.traits.conversion import EnumLike
 from std.traits.lifecycle import IsTriviallyCopyable, IsTriviallyDeinitable, IsTriviallyMovable
 
@@ -27,12 +28,14 @@ struct Optional[T: AnyType](
     Equatable where conforms_to(T, Equatable),
     Hashable where conforms_to(T, Hashable),
     ImplicitlyCopyable where conforms_to(T, ImplicitlyCopyable),
+    Iterable where conforms_to(T, Copyable),
     Movable where conforms_to(T, Movable),
     RegisterPassable where conforms_to(T, RegisterPassable),
     Writable where conforms_to(T, Writable),
 ):
     """A `T` or `None`. An optional pointer is as large as a pointer, and null when empty."""
 
+    comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = _SpanIterator[Self.T, origin]
     comptime __case_names: StaticString = "None Some"
     comptime __copy_ctor_is_trivial = IsTriviallyCopyable[Self.T]
     comptime __move_ctor_is_trivial = IsTriviallyMovable[Self.T]
@@ -152,13 +155,36 @@ struct Optional[T: AnyType](
         return self.unsafe_take()
 
     @always_inline
-    def or_else(deinit self, var default: Self.T) -> Self.T where conforms_to(Self.T, 
-        Movable & Deinitable
-    ):
+    def or_else(
+        deinit self, var default: Self.T
+    ) -> Self.T where conforms_to(Self.T, Movable & Deinitable):
         """Returns the value, or `default` if there is none."""
         if self:
             return self._address()._take()
         return default^
+
+    def map[U: Movable, F: def(var Self.T) -> U, //](deinit self, function: F) -> Optional[U]:
+        """Returns the result of `function` on the value, if there is one."""
+        if self:
+            return function(self._address()._take())
+        return None
+
+    def and_then[
+        U: Movable, F: def(var Self.T) -> Optional[U], //
+    ](deinit self, function: F) -> Optional[U]:
+        """Like `map`, with a function that may itself give nothing."""
+        if self:
+            return function(self._address()._take())
+        return None
+
+    @always_inline
+    def deinit_assert_empty(deinit self):
+        """Ends the optional, and aborts if it has a value."""
+        _check(not self, "'deinit_assert_empty()' was called on an Optional with a value")
+
+    @always_inline
+    def __iter__(ref self) -> _SpanIterator[Self.T, origin_of(self)]:
+        return {self._address().unsafe_origin_cast[origin_of(self)](), 0, Int(self.__bool__())}
 
     def __eq__(self, other: Self) -> Bool where conforms_to(Self.T, Equatable):
         if self.__bool__() and other.__bool__():

@@ -66,4 +66,13 @@ from .elementary import (
     y1,
 )
 from .floats import frexp, ldexp, logb, modf, scalb, ulp
-from .traits import Absable, Ceilable, DivModable, Floorable, Powable, Roundable, Truncable
+from .traits import (
+    Absable,
+    Ceilable,
+    CeilDivable,
+    DivModable,
+    Floorable,
+    Powable,
+    Roundable,
+    Truncable,
+)

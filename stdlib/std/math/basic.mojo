@@ -4,7 +4,7 @@ from std.builtin.dtype import _wider_dtype
 from std.sys.info import size_of
 from std.builtin._checks import _check
 from std.utils.numerics import isfinite, isnan
-from .traits import Ceilable, DivModable, Floorable, Truncable
+from .traits import Ceilable, CeilDivable, DivModable, Floorable, Truncable
 
 
 @always_inline("builtin")
@@ -226,6 +226,11 @@ def iota[dtype: DType, length: SIMDLength](offset: Scalar[dtype] = 0) -> SIMD[dt
 
 
 @always_inline
+def ceildiv[T: CeilDivable, //](numerator: T, denominator: T) -> T:
+    return numerator.__ceildiv__(denominator)
+
+
+@always_inline
 def recip(x: SIMD) -> type_of(x):
     """Returns `1 / x`."""
     return 1 / x
@@ -271,4 +276,5 @@ def iota[dtype: DType, //](buff: Pointer[mut=True, Scalar[dtype], _], len: Int, 
 
 
 @deprecated(use=ceildiv)
-comptime div_ceil = ceildiv
+def div_ceil(numerator: SIMD, denominator: type_of(numerator)) -> type_of(numerator):
+    return ceildiv(numerator, denominator)

@@ -51,3 +51,10 @@ trait DivModable:
 
     def __divmod__(self, divisor: Self) -> Tuple[Self, Self]:
         ...
+
+
+trait CeilDivable:
+    """A type whose quotients `ceildiv` can round up."""
+
+    def __ceildiv__(self, denominator: Self) -> Self:
+        ...

@@ -3,7 +3,7 @@
 from std.builtin._raw import _RawBytes, _RawIndex, _RawSIMD
 from std.format.functions import hex
 from std.hash import Hasher
-from std.sys.info import align_of
+from std.sys.info import align_of, size_of
 from std.traits.lifecycle import IsTriviallyDeinitable
 
 
@@ -329,6 +329,15 @@ struct Pointer[
     @always_inline
     def __ne__(self, other: Pointer[Self.T, _, address_space = Self.address_space]) -> Bool:
         return self.__int__() != other.__int__()
+
+    @always_inline
+    def offset_from(self, other: Pointer[Self.T, _, address_space = Self.address_space]) -> Int:
+        """Returns how many elements lie between `other` and this."""
+        return (self.__int__() - other.__int__()) // size_of[Self.T]()
+
+    @always_inline
+    def __sub__(self, other: Pointer[Self.T, _, address_space = Self.address_space]) -> Int:
+        return self.offset_from(other)
 
     @always_inline
     def __lt__(self, rhs: Self) -> Bool:

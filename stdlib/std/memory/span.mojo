@@ -220,6 +220,21 @@ struct Span[mut: Bool, //, T: AnyType, origin: Origin[mut=mut]](
     def write_repr_to(self, mut writer: Some[Writer]) where conforms_to(Self.T, Writable):
         self._write_repr_as("Span", writer)
 
+    def binary_search_by[F: def(Self.T) -> Int, //](self, compare: F) -> Optional[Int]:
+        """Finds, in sorted elements, one that `compare` gives zero for; less before, more after."""
+        var low = 0
+        var high = self._length
+        while low < high:
+            var middle = low + (high - low) // 2
+            var order = compare(self.unsafe_get(middle))
+            if order == 0:
+                return middle
+            if order < 0:
+                low = middle + 1
+            else:
+                high = middle
+        return None
+
     # Spans of uninitialised elements
 
     def unsafe_deinit_elements(self) where Self.mut and conforms_to(Self.T, Deinitable):

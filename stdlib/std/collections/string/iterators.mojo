@@ -1,5 +1,6 @@
 """The ways to step through text."""
 
+from std.collections.list import _ListDrain
 from ._unicode import _grapheme_length
 from ._utf8 import _decode, _sequence_length
 
@@ -73,3 +74,17 @@ struct GraphemeIter[origin: ImmOrigin](Iterable, Iterator, Sized, TrivialRegiste
         if not self._rest:
             raise StopIteration()
         return self._rest._take_front(_grapheme_length(self._rest))
+
+
+comptime GraphemeSliceIter = GraphemeIter
+
+
+def _backwards[T: Iterator, //](var parts: T) -> _ListDrain[T.Element]:
+    """Where a cluster starts can depend on all the text before it, so this goes forwards first."""
+    var collected = List[T.Element]()
+    while True:
+        try:
+            collected.append(parts.__next__())
+        except:
+            collected.reverse()
+            return collected^._drain()

@@ -4,15 +4,17 @@ from std.builtin._checks import _check, _check_index
 from std.builtin._raw import _RawBytes, _RawString
 from std.format._fields import _FieldScanner
 from std.format.functions import _quoted
+from std.collections.list import _ListDrain
 from std.hash import Hasher
+from std.iter.protocol import Reversible
 from std.memory._elements import _compare_bytes
 from std.memory.pointer import _Address, _address_from
 from std.memory.span import _SpanIterator
 from std.os.pathlike import PathLike
-from ._unicode import _to_lower, _to_upper
+from ._unicode import _grapheme_length, _to_lower, _to_upper
 from ._utf8 import _is_continuation, _require_valid, _sequence_length
 from .codepoint import _is_ascii_space
-from .iterators import CodepointsIter, CodepointSliceIter, GraphemeIter
+from .iterators import _backwards, CodepointsIter, CodepointSliceIter, GraphemeIter
 
 comptime _TO_THE_END = (1 << 63) - 1
 
@@ -24,11 +26,18 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
     FloatableRaising,
     Hashable,
     IntableRaising,
+    Iterable,
     PathLike,
+    Reversible,
     TrivialRegisterPassable,
     Writable,
 ):
     """Read-only UTF-8 text that something else owns. Offsets count bytes."""
+
+    comptime IteratorType[mut: Bool, //, text: Origin[mut=mut]] = GraphemeIter[Self.origin]
+    comptime ReversedType[mut: Bool, //, text: Origin[mut=mut]] = _ListDrain[
+        StringSpan[Self.origin]
+    ]
 
     var _data: _RawBytes
     var _length: Int
@@ -157,6 +166,21 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
         var start, end = codepoint.indices(self.count_codepoints())
         return self._part(self._offset_of_codepoint(start), self._offset_of_codepoint(end))
 
+    def _offset_of_grapheme(self, index: Int) -> Int:
+        var rest = self
+        for _ in range(index):
+            _ = rest._take_front(_grapheme_length(rest))
+        return self._length - rest._length
+
+    @always_inline
+    def __getitem__(self, *, grapheme: Int) -> Self:
+        _check_index(grapheme, self.count_graphemes())
+        return self[grapheme = grapheme : grapheme + 1]
+
+    def __getitem__(self, *, grapheme: ContiguousSlice) -> Self:
+        var start, end = grapheme.indices(self.count_graphemes())
+        return self._part(self._offset_of_grapheme(start), self._offset_of_grapheme(end))
+
     def count_codepoints(self) -> Int:
         var count = 0
         for i in range(self._length):
@@ -186,8 +210,14 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
         return {self}
 
     @always_inline
-    def __iter__(self) -> CodepointSliceIter[Self.origin]:
-        return {self}
+    def __iter__(ref self) -> GraphemeIter[Self.origin]:
+        return self.graphemes()
+
+    def __reversed__(ref self) -> _ListDrain[StringSpan[Self.origin]]:
+        return _backwards(self.graphemes())
+
+    def codepoint_slices_reversed(self) -> _ListDrain[StringSpan[Self.origin]]:
+        return _backwards(self.codepoint_slices())
 
     # Comparison, which is by bytes
 

@@ -1,0 +1,72 @@
+# RUN: %fervor -Werror %s
+
+from std.algorithm import tile, unswitch
+from std.testing import TestSuite, assert_equal, assert_false, assert_true
+
+
+def test_text_is_iterated_by_grapheme() raises:
+    var text = String("ae\u0301🇳🇴")
+    assert_equal([part.byte_length() for part in text], [1, 3, 8])
+    assert_equal("".join([part for part in reversed(text)]), "🇳🇴e\u0301a")
+    assert_equal(text[grapheme=1], "e\u0301")
+    assert_equal(text[grapheme=1:], "e\u0301🇳🇴")
+    assert_equal([i for i, _ in enumerate(text)], [0, 1, 2])
+
+
+def test_optional() raises:
+    var some = Optional(2)
+    assert_equal([value for value in some], [2])
+    assert_equal(some.map(lambda (var n: Int) -> String: "x" * n).value(), "xx")
+    assert_false(some.and_then(lambda (var n: Int) -> Optional[Int]: None))
+
+
+def test_dict_hands_out_its_entries() raises:
+    var table = Dict[String, Int].fromkeys([String("a"), "b"], 1)
+    assert_equal(table.insert("a", 2).value().value, 1)
+    assert_false(table.insert("c", 3))
+    assert_equal([String(entry.key, entry.value) for entry in table.take_items()], ["a2", "b1", "c3"])
+    assert_equal(len(table), 0)
+
+
+def test_float_ranges_do_not_drift() raises:
+    var steps = range(0.0, 1.0, 0.1)
+    assert_equal(len(List(steps)), 10)
+    assert_equal(List(reversed(steps))[0], 0.9)
+    assert_equal(List(range(4, 0, -2)), [4, 2])
+
+
+def test_partition_and_search() raises:
+    var values = [i * 37 % 101 for i in range(101)]
+    partition(values, 10)
+    assert_true(all([value < 10 for value in values[:10]]))
+    sort(values)
+    assert_equal(Span(values).binary_search_by(lambda (value: Int) -> Int: value - 64), 64)
+    assert_false(values.try_index(101))
+    assert_equal(Pointer(to=values[7]) - values.unsafe_ptr(), 7)
+
+
+def test_lists_grow_from_arrays_and_vectors() raises:
+    var values: List[Int32] = [1]
+    var more = [Int32(2), 3]
+    values.extend(more)
+    values.extend([4])
+    values.extend(SIMD[.int32, 2](5, 6))
+    assert_equal(String(values), "[1, 2, 3, 4, 5, 6]")
+
+
+def test_tile_and_unswitch() raises:
+    var log = String()
+
+    def visit[width: Int](start: Int) {mut log}:
+        log.write(start, "+", width, " ")
+
+    def branch[switch: Bool]() {mut log}:
+        log.write(switch)
+
+    tile[[4, 1]](1, 11, visit)
+    unswitch(log.byte_length() > 0, branch)
+    assert_equal(log, "1+4 5+4 9+1 10+1 True")
+
+
+def main() raises:
+    TestSuite.discover_tests[__functions_in_module()]().run()
