@@ -35,7 +35,9 @@ linkerCommand(StringRef objectPath, StringRef outputPath, const LinkOptions &opt
   std::vector<std::string> command;
   auto add = [&](auto... arguments) { (command.emplace_back(arguments), ...); };
   add("ld.lld", "-o", outputPath, "--gc-sections", "--eh-frame-hdr", "--hash-style=gnu",
-      "--threads=1", "--strip-all", "-z", "noexecstack", "-z", "now");
+      "--threads=1", "-z", "noexecstack", "-z", "now");
+  if (!options.keepsSymbols)
+    add("--strip-all");
   if (options.isSharedLibrary)
     add("-shared", "-Bsymbolic", "--exclude-libs=ALL");
   else

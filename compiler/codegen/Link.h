@@ -11,6 +11,7 @@ struct LinkOptions {
   /// The archive of routines that LLVM calls for what the hardware lacks, as `__divti3`.
   std::string builtinsPath;
   bool isSharedLibrary = false;
+  bool keepsSymbols = false;
   std::vector<std::string> linkerArguments;
 };
 

@@ -3,6 +3,8 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Path.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
 
 namespace fervor::driver {
 namespace {
@@ -72,6 +74,14 @@ Error chooseProduct(Invocation &invocation, StringRef name) {
                  {"exe", Executable}});
 }
 
+Error checkTriple(Invocation &, StringRef name) {
+  llvm::Triple host(llvm::sys::getProcessTriple()), wanted(llvm::Triple::normalize(name));
+  if (wanted.getArch() == host.getArch() && wanted.getOS() == host.getOS() &&
+      (!wanted.hasEnvironment() || wanted.getEnvironment() == host.getEnvironment()))
+    return Error::success();
+  return createStringError("compiling for anything but " + host.str() + " is not supported yet");
+}
+
 struct Flag {
   StringRef name;
   /// Empty if the flag takes no value.
@@ -94,6 +104,21 @@ constexpr Flag flags[] = {
      }},
     {"--target-cpu", "CPU", "compile for CPU, such as x86-64-v3, and not for this machine",
      [](Invocation &in, StringRef value) { return set(in.targetCpu, value.str()); }},
+    {"--march", "CPU", "the same as --target-cpu",
+     [](Invocation &in, StringRef value) { return set(in.targetCpu, value.str()); }},
+    {"--target-triple", "TRIPLE", "only this machine's is supported", checkTriple},
+    {"-g", "", "keep the names of functions in the output; there are no line tables yet",
+     [](Invocation &in, StringRef) { return set(in.keepsSymbols, true); }},
+    {"--debug-level", "LEVEL", "none, or line-tables or full, which are the same as -g",
+     [](Invocation &in, StringRef value) {
+       return choose(value, in.keepsSymbols,
+                     {{"none", false}, {"line-tables", true}, {"full", true}});
+     }},
+    {"--num-threads", "N", "the most threads to compile with; the compiler uses one",
+     [](Invocation &, StringRef value) {
+       unsigned limit = 0;
+       return readNumber(value, limit);
+     }},
     {"--fp-mode", "MODE", "contract=fast (the default) may fuse a * b + c; contract=off does not",
      [](Invocation &in, StringRef value) {
        return choose(value, in.codegen.contractFloats,
@@ -148,6 +173,9 @@ constexpr std::pair<StringRef, Command> commands[] = {
     {"run", Command::Run},   {"build", Command::Build},        {"precompile", Command::Precompile},
     {"help", Command::Help}, {"package", Command::Precompile},
 };
+
+/// Commands that users of Mojo may try.
+constexpr StringRef missingCommands[] = {"debug", "doc", "format", "repl", "test"};
 
 template <typename Range>
 std::string suggestion(StringRef word, Range &&candidates) {
@@ -279,6 +307,10 @@ llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments) {
       commandIsStated = true;
       continue;
     }
+    if (!commandIsStated && llvm::is_contained(missingCommands, word) &&
+        !llvm::sys::fs::is_regular_file(word))
+      return createStringError("the command '" + word +
+                               "' is not supported; 'fervor --help' lists those that are");
     invocation.input = word;
     if (!commandIsStated && asksForOutput(invocation))
       invocation.command = Command::Build;

@@ -33,6 +33,7 @@ struct Invocation {
   std::vector<std::string> searchPaths;
   std::vector<std::string> linkerArguments;
   std::string targetCpu;
+  bool keepsSymbols = false;
   bool timing = false;
   /// Unset, colour is used on a terminal.
   std::optional<bool> color;

@@ -181,6 +181,7 @@ LogicalResult Compilation::linkOrLoad(StringRef object) {
       .triple = invocation.codegen.target.triple,
       .builtinsPath = libraryDirectory + "/libbuiltins.a",
       .isSharedLibrary = invocation.product == Product::SharedLibrary,
+      .keepsSymbols = invocation.keepsSymbols,
       .linkerArguments = invocation.linkerArguments,
   };
   if (invocation.command == Command::Build)

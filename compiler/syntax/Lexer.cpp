@@ -48,6 +48,9 @@ public:
     Token end = begin();
     end.indent = 1;
     finish(end, Tok::End);
+    // With inconsistent indentation the blocks are unknown, so parsing could only mislead.
+    if (reportedIndentation)
+      return {tokens.back()};
     return std::move(tokens);
   }
 
