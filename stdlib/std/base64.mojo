@@ -30,7 +30,7 @@ def _decode[digit_bits: Int](text: StringSpan, digits: StaticString) raises -> L
     for i in range(text.byte_length()):
         var value = Int(values[text._byte(i)])
         if value < 0:
-            raise Error("ValueError: ", repr(text[byte=i]), " is not a base-", 1 << digit_bits, " digit")
+            raise Error(t"ValueError: {repr(text[byte=i])} is not a base-{1 << digit_bits} digit")
         pending = pending << digit_bits | value
         count += digit_bits
         if count >= 8:

@@ -92,7 +92,8 @@ struct ComplexSIMD[dtype: DType, length: SIMDLength](Equatable, TrivialRegisterP
     def fma(self, b: Self, c: Self) -> Self:
         """Returns `self * b + c`."""
         return Self(
-            self.re.fma(b.re, (-self.im).fma(b.im, c.re)), self.re.fma(b.im, self.im.fma(b.re, c.im))
+            self.re.fma(b.re, (-self.im).fma(b.im, c.re)),
+            self.re.fma(b.im, self.im.fma(b.re, c.im)),
         )
 
     @always_inline

@@ -82,7 +82,9 @@ struct Logger[level: Level = DEFAULT_LEVEL](ImplicitlyCopyable):
         self._log[severity = Level.INFO](*values, sep=sep, end=end, location=call_location())
 
     @always_inline
-    def warning[*Ts: Writable](self, *values: *Ts, sep: StaticString = " ", end: StaticString = "\n"):
+    def warning[
+        *Ts: Writable
+    ](self, *values: *Ts, sep: StaticString = " ", end: StaticString = "\n"):
         self._log[severity = Level.WARNING](*values, sep=sep, end=end, location=call_location())
 
     @always_inline

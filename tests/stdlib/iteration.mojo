@@ -24,7 +24,7 @@ def test_dict_hands_out_its_entries() raises:
     var table = Dict[String, Int].fromkeys([String("a"), "b"], 1)
     assert_equal(table.insert("a", 2).value().value, 1)
     assert_false(table.insert("c", 3))
-    assert_equal([String(entry.key, entry.value) for entry in table.take_items()], ["a2", "b1", "c3"])
+    assert_equal([String(item.key, item.value) for item in table.take_items()], ["a2", "b1", "c3"])
     assert_equal(len(table), 0)
 
 

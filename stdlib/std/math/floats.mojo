@@ -7,7 +7,7 @@ from .basic import copysign, trunc
 
 
 def frexp(x: SIMD) -> Tuple[type_of(x), type_of(x)]:
-    """Returns a fraction whose size is in `[0.5, 1)`, and the power of two that scales it to `x`."""
+    """Returns a fraction of a size in `[0.5, 1)`, and the power of two that scales it to `x`."""
     comptime assert x.dtype.is_floating_point(), "'frexp' needs a floating-point type"
     var fractions = x
     var exponents = x

@@ -63,7 +63,9 @@ def randn_float64(mean: Float64 = 0, standard_deviation: Float64 = 1) -> Float64
     return mean + standard_deviation * radius * cos(2 * pi * random_float64())
 
 
-def rand[dtype: DType](span: Span[mut=True, Scalar[dtype], _], *, min: Float64 = 0, max: Float64 = 1):
+def rand[
+    dtype: DType
+](span: Span[mut=True, Scalar[dtype], _], *, min: Float64 = 0, max: Float64 = 1):
     """Fills with floats in `[min, max)`, or with integers or bools of any value."""
     for ref element in span:
         comptime if dtype.is_floating_point():
