@@ -43,6 +43,21 @@ std::optional<Value> Checker::emitCompilerCall(const Expr *expr) {
       return boolean(params.conformsTo(list, bound));
     return error(location) << "'all_conforms_to' needs a list of types";
   }
+  if (head->kind == ExprKind::Attribute && (head->text == "any" || head->text == "all") &&
+      items.size() == 1 && operands.empty())
+    if (Param list = asList(emitUnevaluated((*head)[0]))) {
+      Value test = emitConstant(items[0]);
+      Param alias = test.constant;
+      if (test && (!alias.is(ParamKind::Lambda) || alias.operand(0).operands().size() != 1 ||
+                   !sema.isKnown(alias.operand(1).type(), Known::Bool)))
+        return error(test.location)
+               << "'" << head->text << "' needs an alias with one parameter that gives a 'Bool'";
+      if (!test)
+        return test;
+      Param holds =
+          params.make(ParamKind::Lambda, {}, {alias.operand(0), sema.unwrap(alias.operand(1))});
+      return boolean(params.op(("kgen.list." + head->text).str(), params.boolType, {list, holds}));
+    }
   if (head->isName("trait_downcast") && items.size() == 1 && operands.size() == 1) {
     module->legacy.report(
         location, head->text,

@@ -185,6 +185,13 @@ Param Params::foldQuery(StringRef name, Param type, ArrayRef<Param> operands) {
       any = logicalOr(any, make(Same, boolType, {element, operands[1]}));
     return any;
   }
+  if ((name == "kgen.list.any" || name == "kgen.list.all") && first.is(List) &&
+      operands.size() == 2) {
+    auto each = llvm::map_to_vector(first.operands(), [&](Param element) {
+      return make(Bind, boolType, {operands[1], element});
+    });
+    return foldLogic(name == "kgen.list.any" ? "pop.or" : "pop.and", each);
+  }
   if (first.is(StructType) && (name == "kgen.field_count" || name == "kgen.field_type" ||
                                name == "kgen.field_name" || name == "kgen.field_index"))
     return foldFieldQuery(name, operands);
