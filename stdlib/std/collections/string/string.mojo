@@ -2,14 +2,16 @@
 
 from std.builtin._checks import _check, _check_index
 from std.builtin._raw import _RawBytes, _RawString
+from std.collections.list import _ListDrain
 from std.ffi.cstring import CStringSpan
 from std.hash import Hasher
+from std.iter.protocol import Reversible
 from std.memory._elements import _allocate, _copy_bytes, _fill_bytes
 from std.memory.pointer import _Address, _address_from, _address_of
 from std.memory.span import _SpanIterator
 from std.os.pathlike import PathLike
 from ._utf8 import _encode, _is_continuation, _scan_sequence, _sequence_length, _valid_length
-from .iterators import CodepointsIter, CodepointSliceIter, GraphemeIter
+from .iterators import _backwards, CodepointsIter, CodepointSliceIter, GraphemeIter
 from .string_span import _text_of_c_string, _TO_THE_END
 
 comptime _INLINE_CAPACITY = 23
@@ -24,7 +26,9 @@ struct String(
     Hashable,
     ImplicitlyCopyable,
     IntableRaising,
+    Iterable,
     PathLike,
+    Reversible,
     Writable,
     Writer,
 ):
@@ -34,6 +38,10 @@ struct String(
     """
 
     comptime INLINE_CAPACITY = _INLINE_CAPACITY
+    comptime IteratorType[mut: Bool, //, text: Origin[mut=mut]] = GraphemeIter[ImmOrigin(text)]
+    comptime ReversedType[mut: Bool, //, text: Origin[mut=mut]] = _ListDrain[
+        StringSpan[ImmOrigin(text)]
+    ]
 
     var _data: _RawBytes
     var _length: Int
@@ -206,8 +214,9 @@ struct String(
 
     @deprecated("'String.write(value)' is now 'String(value)'")
     @staticmethod
-    def write[T: Writable, //](value: T, out result: Self):
-        result = Self(value)
+    def write[*Ts: Writable](*args: *Ts) -> Self:
+        # As variadic as the method above, which must not lose a call on an instance to this.
+        return Self(*args)
 
     def append(mut self, codepoint: Codepoint):
         """Adds a code point at the end."""
@@ -288,6 +297,15 @@ struct String(
     def __getitem__(self, *, codepoint: ContiguousSlice) -> StringSpan[origin_of(self)]:
         return self._view()[codepoint=codepoint]
 
+    @always_inline
+    def __getitem__(self, *, grapheme: Int) -> StringSpan[origin_of(self)]:
+        _check_index(grapheme, self.count_graphemes())
+        return self._view()[grapheme = grapheme : grapheme + 1]
+
+    @always_inline
+    def __getitem__(self, *, grapheme: ContiguousSlice) -> StringSpan[origin_of(self)]:
+        return self._view()[grapheme=grapheme]
+
     # The rest is that of `StringSpan`.
 
     @always_inline
@@ -319,8 +337,14 @@ struct String(
         return self._view().graphemes()
 
     @always_inline
-    def __iter__(self) -> CodepointSliceIter[origin_of(self)]:
-        return self._view().codepoint_slices()
+    def __iter__(ref self) -> Self.IteratorType[origin_of(self)]:
+        return self._view().graphemes()
+
+    def __reversed__(ref self) -> Self.ReversedType[origin_of(self)]:
+        return _backwards(self._view().graphemes())
+
+    def codepoint_slices_reversed(self) -> _ListDrain[StringSpan[origin_of(self)]]:
+        return _backwards(self._view().codepoint_slices())
 
     @always_inline
     def is_codepoint_boundary(self, index: Int) -> Bool:
