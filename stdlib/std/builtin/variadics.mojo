@@ -11,7 +11,7 @@ comptime _element_origin[
 """Owned elements die with their holder, so a reference to one must keep that alive."""
 
 
-struct VariadicList[mut: Bool, //, T: AnyType, origin: Origin[mut=mut], is_owned: Bool = False](
+struct VariadicList[mut: Bool, //, T: AnyType, origin: Origin[mut=mut], is_owned: Bool](
     Deinitable where not is_owned or conforms_to(T, Deinitable), RegisterPassable, Sized
 ):
     """The arguments of `*values: T`."""

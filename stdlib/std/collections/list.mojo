@@ -36,9 +36,11 @@ struct List[T: AnyType](
 ):
     """Consecutive elements on the heap."""
 
-    comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = _SpanIterator[Self.T, origin]
+    comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = _SpanIterator[
+        Self.T, origin._get_owned_interior["element"]
+    ]
     comptime ReversedType[mut: Bool, //, origin: Origin[mut=mut]] = _SpanIterator[
-        Self.T, origin, forward=False
+        Self.T, origin._get_owned_interior["element"], forward=False
     ]
     comptime IteratorOwnedType = _ListDrain[Self.T]
 
@@ -178,8 +180,11 @@ struct List[T: AnyType](
         return self.unsafe_get(position)
 
     @always_inline
-    def __getitem__(ref self, slice: ContiguousSlice) -> Span[Self.T, origin_of(self)]:
-        return self._span()[slice]
+    def __getitem__(
+        ref self, slice: ContiguousSlice
+    ) -> Span[Self.T, origin_of(self)._get_owned_interior["element"]]:
+        var first = self._data.unsafe_origin_cast[origin_of(self)._get_owned_interior["element"]]()
+        return Span(ptr=first, length=self._length)[slice]
 
     def __getitem__(self, slice: Slice) -> Self where conforms_to(Self.T, Copyable):
         var start, end, step = slice.indices(self._length)
@@ -190,8 +195,9 @@ struct List[T: AnyType](
         return result^
 
     @always_inline
-    def __iter__(ref self) -> _SpanIterator[Self.T, origin_of(self)]:
-        return _SpanIterator[Self.T, origin_of(self)](self.unsafe_ptr(), 0, self._length)
+    def __iter__(ref self) -> Self.IteratorType[origin_of(self)]:
+        var first = self._data.unsafe_origin_cast[origin_of(self)._get_owned_interior["element"]]()
+        return {first, 0, self._length}
 
     @always_inline
     def __iter__(var self) -> _ListDrain[Self.T] where conforms_to(Self.T, Movable & Deinitable):
@@ -202,8 +208,9 @@ struct List[T: AnyType](
         return _ListDrain[Self.T](self._data, 0, self._length, self._capacity)
 
     @always_inline
-    def __reversed__(ref self) -> _SpanIterator[Self.T, origin_of(self), forward=False]:
-        return {self.unsafe_ptr(), 0, self._length}
+    def __reversed__(ref self) -> Self.ReversedType[origin_of(self)]:
+        var first = self._data.unsafe_origin_cast[origin_of(self)._get_owned_interior["element"]]()
+        return {first, 0, self._length}
 
     # Growing and shrinking
 

@@ -153,6 +153,13 @@ struct String(
     def _view(self) -> StringSpan[origin_of(self)]:
         return {_data = self._address()._bytes(), _length = self.byte_length()}
 
+    comptime _Part[owner: ImmOrigin] = StringSpan[owner._get_owned_interior["bytes"]]
+    """A view that a change to the string invalidates."""
+
+    @always_inline
+    def _interior(self) -> Self._Part[origin_of(self)]:
+        return {_data = self._address()._bytes(), _length = self.byte_length()}
+
     @always_inline
     def _set_length(mut self, length: Int):
         if self._capacity < 0:
@@ -273,38 +280,38 @@ struct String(
     # Subscripts repeat the checks of `StringSpan`, so that a failure names the user's line.
 
     @always_inline
-    def __getitem__(self, *, byte: Int) -> StringSpan[origin_of(self)]:
+    def __getitem__(self, *, byte: Int) -> Self._Part[origin_of(self)]:
         """Returns the code point that starts at an offset."""
-        var text = self._view()
+        var text = self._interior()
         _check_index(byte, text._length)
         _check(not _is_continuation(text._byte(byte)), "the offset is inside a code point")
         return text._part(byte, byte + _sequence_length(text._byte(byte)))
 
     @always_inline
-    def __getitem__(self, *, byte: ContiguousSlice) -> StringSpan[origin_of(self)]:
-        var text = self._view()
+    def __getitem__(self, *, byte: ContiguousSlice) -> Self._Part[origin_of(self)]:
+        var text = self._interior()
         var start, end = byte.indices(text._length)
         _check(text._are_boundaries(start, end), "a bound of the slice is inside a code point")
         return text._part(start, end)
 
     @always_inline
-    def __getitem__(self, *, codepoint: Int) -> StringSpan[origin_of(self)]:
-        var text = self._view()
+    def __getitem__(self, *, codepoint: Int) -> Self._Part[origin_of(self)]:
+        var text = self._interior()
         _check_index(codepoint, text.count_codepoints())
         return text[byte = text._offset_of_codepoint(codepoint)]
 
     @always_inline
-    def __getitem__(self, *, codepoint: ContiguousSlice) -> StringSpan[origin_of(self)]:
-        return self._view()[codepoint=codepoint]
+    def __getitem__(self, *, codepoint: ContiguousSlice) -> Self._Part[origin_of(self)]:
+        return self._interior()[codepoint=codepoint]
 
     @always_inline
-    def __getitem__(self, *, grapheme: Int) -> StringSpan[origin_of(self)]:
+    def __getitem__(self, *, grapheme: Int) -> Self._Part[origin_of(self)]:
         _check_index(grapheme, self.count_graphemes())
-        return self._view()[grapheme = grapheme : grapheme + 1]
+        return self._interior()[grapheme = grapheme : grapheme + 1]
 
     @always_inline
-    def __getitem__(self, *, grapheme: ContiguousSlice) -> StringSpan[origin_of(self)]:
-        return self._view()[grapheme=grapheme]
+    def __getitem__(self, *, grapheme: ContiguousSlice) -> Self._Part[origin_of(self)]:
+        return self._interior()[grapheme=grapheme]
 
     # The rest is that of `StringSpan`.
 
@@ -385,36 +392,36 @@ struct String(
         return self._view().endswith(suffix, start, end)
 
     @always_inline
-    def removeprefix(self, prefix: StringSpan) -> StringSpan[origin_of(self)]:
-        return self._view().removeprefix(prefix)
+    def removeprefix(self, prefix: StringSpan) -> Self._Part[origin_of(self)]:
+        return self._interior().removeprefix(prefix)
 
     @always_inline
-    def removesuffix(self, suffix: StringSpan) -> StringSpan[origin_of(self)]:
-        return self._view().removesuffix(suffix)
+    def removesuffix(self, suffix: StringSpan) -> Self._Part[origin_of(self)]:
+        return self._interior().removesuffix(suffix)
 
     @always_inline
-    def strip(self) -> StringSpan[origin_of(self)]:
-        return self._view().strip()
+    def strip(self) -> Self._Part[origin_of(self)]:
+        return self._interior().strip()
 
     @always_inline
-    def strip(self, chars: StringSpan) -> StringSpan[origin_of(self)]:
-        return self._view().strip(chars)
+    def strip(self, chars: StringSpan) -> Self._Part[origin_of(self)]:
+        return self._interior().strip(chars)
 
     @always_inline
-    def lstrip(self) -> StringSpan[origin_of(self)]:
-        return self._view().lstrip()
+    def lstrip(self) -> Self._Part[origin_of(self)]:
+        return self._interior().lstrip()
 
     @always_inline
-    def lstrip(self, chars: StringSpan) -> StringSpan[origin_of(self)]:
-        return self._view().lstrip(chars)
+    def lstrip(self, chars: StringSpan) -> Self._Part[origin_of(self)]:
+        return self._interior().lstrip(chars)
 
     @always_inline
-    def rstrip(self) -> StringSpan[origin_of(self)]:
-        return self._view().rstrip()
+    def rstrip(self) -> Self._Part[origin_of(self)]:
+        return self._interior().rstrip()
 
     @always_inline
-    def rstrip(self, chars: StringSpan) -> StringSpan[origin_of(self)]:
-        return self._view().rstrip(chars)
+    def rstrip(self, chars: StringSpan) -> Self._Part[origin_of(self)]:
+        return self._interior().rstrip(chars)
 
     @always_inline
     def split(self, sep: StringSpan, maxsplit: Int = -1) -> List[StringSpan[origin_of(self)]]:
