@@ -129,7 +129,9 @@ private:
     std::string joined = llvm::join(parts, ", ");
     if (!isStruct)
       return joined;
-    return baseName(value.text()).str() + (parts.empty() ? "" : "[" + joined + "]");
+    StringRef module = value.text().getValue().split("::").first.ltrim('$');
+    std::string prefix = withParameters && !module.starts_with("std.") ? module.str() + "." : "";
+    return prefix + baseName(value.text()).str() + (parts.empty() ? "" : "[" + joined + "]");
   }
 
   Param notAStruct(Param subject) {

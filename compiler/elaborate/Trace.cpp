@@ -40,7 +40,8 @@ Trace::Trace(kgen::Params &params, const Options &options)
 /// What starts `main` is the same in every program, so the chain ends there.
 static bool isMain(Param subject) {
   return subject.is(kgen::ParamKind::Function) && subject.text() &&
-         subject.text().getValue() == "__main__::main";
+         subject.text().getValue().starts_with("$") &&
+         subject.text().getValue().split("::").second == "main";
 }
 
 void Trace::attachChain(mlir::Diagnostic &diagnostic) {

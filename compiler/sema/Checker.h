@@ -175,6 +175,8 @@ private:
   bool isLengthConversion(Param from, Param to);
   Value convertLiteral(const Value &value, Param type);
   Value retype(const Value &value, Param type);
+  /// The concrete type that a fact such as `T == Int` gives a symbolic one; else the type itself.
+  Param refined(Param type);
   std::optional<unsigned> parameterCost(const Value &value, Param type);
   Value convertFunction(const Value &value, Param type);
   Value reportMismatch(const Value &value, Param type);

@@ -43,8 +43,19 @@ bool Checker::covers(Param wanted, Param actual) {
   });
 }
 
+Param Checker::refined(Param type) {
+  if (!type.type().isBound())
+    return type;
+  for (const Param &fact : facts)
+    for (Param part : fact.isOp("pop.and") ? fact.operands() : ArrayRef(fact))
+      if (part.is(ParamKind::Same) && llvm::is_contained(part.operands(), type))
+        if (Param other = part.operand(part.operand(0) == type); other.isConcreteKind())
+          return other;
+  return type;
+}
+
 bool Checker::weakens(Param from, Param to, bool mayLoseMutability) {
-  if (from == to)
+  if (from == to || refined(from) == refined(to))
     return true;
   if (from.isOrigin() && to.isOrigin())
     return (mayLoseMutability || from.type() == to.type()) && covers(to, from);
@@ -114,9 +125,15 @@ Value Checker::retype(const Value &value, Param type) {
     same.type = type;
     return same;
   }
-  if (value.inMemory() && !params.isRegisterType(type)) {
+  bool isSymbolic = !type.isConcreteKind() || !value.type.isConcreteKind();
+  if (isSymbolic && value.is(Form::Constant))
+    return constant(params.make(ParamKind::Rebind, type, value.constant), location);
+  if (isSymbolic && !value.inMemory())
+    return retype(toMemory(value), type);
+  if (value.inMemory() && (isSymbolic || !params.isRegisterType(type))) {
     Value cast = value;
     cast.type = type;
+    cast.evaluatedAfter = nullptr;
     cast.ir = build(sema.isKnown(type, Known::VariadicPack) ? "pop.pointer.cast" : "kgen.rebind",
                     location, value.ir, params.pointerType(type, value.origin))
                   ->getResult(0);

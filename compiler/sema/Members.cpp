@@ -249,6 +249,8 @@ std::optional<Value> Checker::findMember(const Value &base, StringRef name, Loca
     Value settled = decay(base);
     return settled ? findMember(settled, name, location) : settled;
   }
+  if (base.isRunTime() && refined(base.type) != base.type)
+    return findMember(retype(base, refined(base.type)), name, location);
   StructDecl *decl = sema.structOf(base.type);
   if (decl && decl->layout != Step::Running && sema.members(decl, name).empty() &&
       llvm::none_of(decl->parameters, [&](Param input) { return input.text() == name; })) {

@@ -55,8 +55,8 @@ ModuleDecl *Sema::makeModule(ModuleDecl *parent, StringRef name, StringRef file)
 
 ModuleDecl *Sema::loadMainModule(StringRef file) {
   options.searchPaths.insert(options.searchPaths.begin(), path::parent_path(file).str());
-  mainModule = makeModule(nullptr, "__main__", file);
-  return rootModules["__main__"] = mainModule;
+  // The `$` keeps it apart from a package of the same name, which it may import.
+  return mainModule = makeModule(nullptr, ("$" + path::stem(file)).str(), file);
 }
 
 ModuleDecl *Sema::loadSourcePackage(StringRef directory, StringRef name) {

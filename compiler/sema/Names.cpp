@@ -72,10 +72,14 @@ Value Checker::reportUnknownName(const Expr *expr) {
           .fixIt(locate(expr), name.size(), ("self." + name).str());
   }
   ModuleDecl *standard = sema.findModule("std");
-  for (const std::string &package : sema.submoduleNames(standard))
-    if (ModuleDecl *holder = sema.findSubmodule(standard, package);
-        holder && name.size() > 2 && !name.starts_with("_") && !sema.members(holder, name).empty())
+  for (const std::string &package : sema.submoduleNames(standard)) {
+    ModuleDecl *holder = sema.findSubmodule(standard, package);
+    bool broken = false;
+    DeclList found = holder ? sema.lookupInModule(holder, name, broken) : DeclList();
+    if (!found.empty() && name.size() > 2 && !name.starts_with("_") &&
+        found.front()->symbol.getValue().starts_with(holder->symbol))
       return report << "; add 'from std." << package << " import " << name << "'";
+  }
   std::vector<std::string> names;
   for (Scope *current = scope; current; current = current->parent)
     for (StringRef local : current->names.keys())

@@ -133,6 +133,8 @@ Value Checker::emitBinary(StringRef op, Value left, Value right, Location locati
   for (Value *operand : {&left, &right})
     if (operand->hasType() && sema.isKnown(operand->type, Known::SIMDLength))
       *operand = retype(*operand, sema.intType());
+    else if (operand->isRunTime())
+      *operand = retype(*operand, refined(operand->type));
   // `Int`'s own `==` is written in terms of this one, as in `Self.length == 1`.
   Param integer = sema.intType();
   if ((op == "==" || op == "!=") && left.is(Form::Constant) && left.type == integer &&

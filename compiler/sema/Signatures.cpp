@@ -13,7 +13,7 @@ static Binding bindingOf(const syntax::Input &input) {
 
 /// A function type's References are named by position alone, so that its spellings are equal.
 Param Checker::newReference(const Twine &position, const Twine &name, Param type) {
-  return sema.reference(idPrefix + "." + position + "'" + (idPrefix[0] == '$' ? Twine() : name),
+  return sema.reference(idPrefix + "." + position + "'" + (idPrefix[0] == '#' ? Twine() : name),
                         type);
 }
 
@@ -162,7 +162,7 @@ Param Checker::declareArgument(const syntax::Input &written, Param selfType, siz
   if (input.convention == Convention::Deinit && container->selfType &&
       input.type.text() != container->selfType.text())
     error(location) << "only an argument of type 'Self' can be 'deinit'";
-  if (input.convention == Convention::Deinit && !container->selfType && idPrefix[0] != '$')
+  if (input.convention == Convention::Deinit && !container->selfType && idPrefix[0] != '#')
     error(location) << "only a method can have a 'deinit' argument";
   if (input.convention != Convention::Ref)
     input.reference = newReference("a" + Twine(position), written.name,
@@ -181,7 +181,7 @@ Signature Checker::declareSignature(const syntax::Function &written, FunctionDec
   ScopeGuard guard(*this);
   llvm::SaveAndRestore depth(functionTypeDepth, functionTypeDepth + !decl);
   llvm::SaveAndRestore prefix(idPrefix,
-                              decl ? decl->symbol.str() : "$" + std::to_string(functionTypeDepth));
+                              decl ? decl->symbol.str() : "#" + std::to_string(functionTypeDepth));
   llvm::SaveAndRestore waiting(obligations, std::optional(std::vector<Obligation>()));
   llvm::SaveAndRestore nothingRuns(unevaluated, false);
   bool failedBefore = std::exchange(failedCheck, false);
