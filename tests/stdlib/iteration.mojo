@@ -1,6 +1,7 @@
 # RUN: %fervor -Werror %s
 
 from std.algorithm import tile, unswitch
+from std.iter import chain, peekable
 from std.testing import TestSuite, assert_equal, assert_false, assert_true
 
 
@@ -52,6 +53,33 @@ def test_lists_grow_from_arrays_and_vectors() raises:
     values.extend([4])
     values.extend(SIMD[.int32, 2](5, 6))
     assert_equal(String(values), "[1, 2, 3, 4, 5, 6]")
+
+
+def test_chain_and_peek() raises:
+    var more = [7, 8]
+    assert_equal([value for value in chain(range(2), more)], [0, 1, 7, 8])
+    var rest = peekable(more)
+    assert_equal(rest.peek().value()[], 7)
+    assert_equal(next(rest) + next(rest), 15)
+    assert_false(rest.peek())
+
+
+def test_sorting_a_single_run_takes_linear_time() raises:
+    var comparisons = 0
+
+    def less(a: Int, b: Int) {mut comparisons} -> Bool:
+        comparisons += 1
+        return a < b
+
+    var values = List(range(999, -1, -1))
+    sort(values, less)
+    sort(values, less)
+    assert_equal(values, List(range(1000)))
+    assert_true(comparisons < 2000)
+
+
+def test_searching_text_at_compile_time() raises:
+    assert_equal(comptime (("ab" * 40 + "abc").find("bc")), 81)
 
 
 def test_tile_and_unswitch() raises:

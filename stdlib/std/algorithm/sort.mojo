@@ -86,6 +86,26 @@ def _partition[
     return high
 
 
+def _settle_single_run[
+    T: Movable, Less: def(T, T) -> Bool, //
+](data: _Address[T], count: Int, less: Less) -> Bool:
+    """Sorts elements that only rise or only fall. Others soon show that they do neither."""
+    var falls = less(data[unsafe_offset=1], data[])
+    for i in range(2, count):
+        if less(data[unsafe_offset=i], data[unsafe_offset = i - 1]) != falls:
+            return False
+    if falls:
+        Span(ptr=data, length=count).reverse()
+    return True
+
+
+def _break_pattern[T: Movable, //](data: _Address[T], count: Int):
+    """Changes the elements that the next pivot is chosen from, after a lopsided split."""
+    if count > _INSERTION_LIMIT:
+        data._swap(data.unsafe_offset(count // 4))
+        data.unsafe_offset(count - 1)._swap(data.unsafe_offset(count - 1 - count // 3))
+
+
 def _quicksort[
     T: Movable, Less: def(T, T) -> Bool, //
 ](var data: _Address[T], var count: Int, var depth_left: Int, less: Less):
@@ -94,7 +114,12 @@ def _quicksort[
             _heapsort(data, count, less)
             return
         depth_left -= 1
+        if _settle_single_run(data, count, less):
+            return
         var pivot = _partition(data, count, less)
+        if min(pivot, count - pivot) < count // 8:
+            _break_pattern(data, pivot)
+            _break_pattern(data.unsafe_offset(pivot + 1), count - pivot - 1)
         _quicksort(data, pivot, depth_left, less)
         data = data.unsafe_offset(pivot + 1)
         count -= pivot + 1

@@ -1,7 +1,8 @@
 """Encoding, decoding and validating UTF-8."""
 
 from std.bit import count_leading_zeros
-from std.memory._elements import _load_word
+from std.bit import count_trailing_zeros
+from std.memory.bits import pack_bits
 from std.memory.pointer import _Address
 
 
@@ -71,8 +72,9 @@ def _valid_length(bytes: _Address[Byte], length: Int) -> Int:
     var offset = 0
     while offset < length:
         var rest = bytes.unsafe_offset(offset)
-        if offset + 8 <= length and _load_word(rest) & 0x8080808080808080 == 0:
-            offset += 8
+        if rest[] < 0x80 and offset + 32 <= length:
+            var high_bits = pack_bits(rest.unsafe_load[32]().ge(0x80))
+            offset += Int(count_trailing_zeros(high_bits))
             continue
         var scanned = _scan_sequence(rest, length - offset)
         if scanned < 0:

@@ -11,6 +11,7 @@ from std.memory._elements import _compare_bytes
 from std.memory.pointer import _Address, _address_from
 from std.memory.span import _SpanIterator
 from std.os.pathlike import PathLike
+from ._search import _find_bytes
 from ._unicode import _grapheme_length, _to_lower, _to_upper
 from ._utf8 import _is_continuation, _require_valid, _sequence_length
 from .codepoint import _is_ascii_space
@@ -269,11 +270,11 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
         var first = max(start + self._length, 0) if start < 0 else start
         if not substr:
             return first if first <= self._length else -1
-        var initial = substr._byte(0)
-        for offset in range(first, self._length - substr._length + 1):
-            if self._byte(offset) == initial and self._has_at(offset, substr):
-                return offset
-        return -1
+        if first >= self._length:
+            return -1
+        var rest = self._part(first, self._length)
+        var found = _find_bytes(rest._address(), rest._length, substr._address(), substr._length)
+        return first + found if found >= 0 else -1
 
     def rfind(self, substr: StringSpan, start: Int = 0) -> Int:
         """Returns the offset of the last `substr` from `start` on, or -1."""
