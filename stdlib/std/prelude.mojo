@@ -66,7 +66,7 @@ from std.collections.string.string import String
 from std.collections.string.string_span import ImmStringSpan, StaticString, StringSlice, StringSpan
 from std.format.functions import ascii, bin, hex, oct, repr
 from std.format.writer import Writable, Writer
-from std.hash import Hashable, hash
+from std.hash.hash import Hashable, hash
 from std.io.console import FileDescriptor, input, print
 from std.io.file import FileHandle, open
 from std.iter.adapters import all, any, enumerate, map, reversed, zip

@@ -39,3 +39,17 @@ def sleep[dtype: DType, //](seconds: Scalar[dtype]):
         )
         _ = external_call["nanosleep", Int32](Pointer(to=span), 0)
         remaining = deadline - perf_counter_ns()
+
+
+def time_function[E: AnyType, F: def() raises E -> None, //](func: F) raises E -> Int:
+    """Returns the nanoseconds that a call takes."""
+    var start = perf_counter_ns()
+    func()
+    return perf_counter_ns() - start
+
+
+def time_function[E: AnyType, //, func: def() raises E capturing -> None]() raises E -> Int:
+    """Does the same with a legacy closure."""
+    var start = perf_counter_ns()
+    func()
+    return perf_counter_ns() - start

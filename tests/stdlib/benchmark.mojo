@@ -2,7 +2,7 @@
 
 from std.benchmark import Bench, BenchConfig, Bencher, BenchId, Unit, keep, run
 from std.testing import TestSuite, assert_equal, assert_raises, assert_true
-from std.time import sleep
+from std.time import sleep, time_function
 
 
 def nap():
@@ -24,6 +24,7 @@ def test_run_counts_its_calls() raises:
 
 
 def test_run_measures_time() raises:
+    assert_true(time_function(nap) >= 1_000_000)
     var report = run[nap](min_runtime_secs=0.005)
     assert_true(1 <= report.min(Unit.ms) <= report.mean(Unit.ms) <= report.max(Unit.ms))
 

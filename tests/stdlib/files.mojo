@@ -12,7 +12,8 @@ def test_writing_and_reading() raises:
     with TemporaryDirectory() as directory:
         var path = directory + "/deep/día.txt"
         with open(path, "w") as file:
-            file.write("one ", 2)
+            file.write("one ")
+            print(2, end="", file=file)
         with open(path, "a") as file:
             file.write_bytes("!".as_bytes())
         var file = open(path, "r")

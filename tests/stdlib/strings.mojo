@@ -28,6 +28,16 @@ def test_write_appends() raises:
     assert_equal(text, "a1b2")
 
 
+def test_code_points_as_bytes() raises:
+    var bytes = Array[Byte, 4](fill=0)
+    assert_equal(Codepoint.ord("€").unsafe_write_utf8(bytes.unsafe_ptr()), 3)
+    assert_equal(Codepoint.unsafe_decode_utf8_codepoint(bytes), (Codepoint.ord("€"), 3))
+    var text = String("ab")
+    text *= 2
+    text.unsafe_as_bytes_mut()[0] = 0x41
+    assert_equal(text, "Abab")
+
+
 def test_searching_and_splitting() raises:
     var text = String(" a,,é b\n")
     assert_equal("|".join(text.split(",")), " a||é b\n")
@@ -62,6 +72,9 @@ def test_strings_as_keys() raises:
         assert_equal(table.pop(String(i)), i)
     assert_equal(List(table.values()), List(range(1, 500, 2)))
     assert_equal(Set[String]("a", "b") & Set[String]("b", "c"), Set[String]("b"))
+    var names = Set[String]()
+    assert_false(names.insert("a"))
+    assert_equal(names.insert("a").value(), "a")
 
 
 def main() raises:

@@ -4,7 +4,7 @@ from std.base64 import b16decode, b16encode, b64decode, b64encode
 from std.itertools import count, cycle, drop, product, repeat, take
 from std.logger import Level, Logger
 from std.memory import MaybeUninit, unsafe_uninit_move_n
-from std.sys import num_logical_cores, num_physical_cores, prefetch
+from std.sys import assume, is_gpu, num_logical_cores, num_physical_cores, prefetch
 from std.tempfile import NamedTemporaryFile
 from std.testing import TestSuite, assert_equal, assert_raises, assert_true
 
@@ -31,7 +31,7 @@ def test_itertools() raises:
 
 def test_logger_drops_low_levels() raises:
     var file = NamedTemporaryFile("rw")
-    var log = Logger[Level.INFO](FileDescriptor(file._file._get_raw_fd()))
+    var log = Logger[Level.INFO](FileDescriptor(file._file))
     log.debug("hidden")
     log.warning("shown", 1)
     _ = file.seek(0)
@@ -47,7 +47,9 @@ def test_uninitialised_memory() raises:
     assert_equal(MaybeUninit[Int].zeroed().unsafe_assume_init(), 0)
 
 
-def test_cores() raises:
+def test_the_machine() raises:
+    assume(num_logical_cores() > 0)
+    assert_true(not is_gpu())
     assert_true(1 <= num_physical_cores() <= num_logical_cores())
 
 

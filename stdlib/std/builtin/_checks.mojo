@@ -29,6 +29,12 @@ def _check_index(index: Int, length: Int):
 
 
 @always_inline
+def check_bounds(index: Some[Indexer], size: Int):
+    """Aborts unless `0 <= index < size`, as the subscripts of the containers do."""
+    _check_index(index.__index__(), size)
+
+
+@always_inline
 def _check(condition: Bool, message: StaticString):
     """Aborts unless `condition` holds, naming the line that called the inlined caller."""
     comptime if _CHECKS_ENABLED:

@@ -34,6 +34,7 @@ from .dtype import DType
 from .error import Error
 from .inline_level import InlineLevel
 from .literals import FloatLiteral, IntLiteral, StringLiteral
+from .none import NoneMembers
 from .origin import Origin, OriginSet
 from .simd_length import SIMDLength
 from .slice import ContiguousSlice, Slice

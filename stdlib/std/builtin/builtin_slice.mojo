@@ -1,3 +1,3 @@
-"""Slices, under the module name that the reference gives them."""
+"""Another import path for names that are declared elsewhere."""
 
 from .slice import ContiguousSlice, Slice

@@ -1,3 +1,3 @@
-"""Sorting, under the module name that the reference gives it."""
+"""Another import path for names that are declared elsewhere."""
 
 from std.algorithm.sort import partition, sort

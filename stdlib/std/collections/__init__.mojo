@@ -1,5 +1,6 @@
 """Containers and strings."""
 
+from std.builtin._checks import check_bounds
 from std.builtin.deprecated import InlineArray
 from std.builtin.slice import ContiguousSlice
 from std.memory.span import Span

@@ -85,6 +85,10 @@ struct Dict[K: KeyElement, V: Movable](
         if capacity > 0:
             self._rebuild(next_power_of_two(max(capacity, _SMALLEST_CAPACITY)))
 
+    @deprecated("'power_of_two_initial_capacity=' is now 'capacity='")
+    def __init__(out self, *, power_of_two_initial_capacity: Int):
+        self = Self(capacity=power_of_two_initial_capacity)
+
     def __init__(
         out self, var keys: List[Self.K], var values: List[Self.V], __dict_literal__: NoneType
     ) where conforms_to(Self.K, Deinitable) and conforms_to(Self.V, Deinitable):

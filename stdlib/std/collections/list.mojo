@@ -15,6 +15,7 @@ from std.memory._elements import (
 from std.memory.alloc import Allocation, Layout
 from std.memory.pointer import _Address
 from std.memory.span import _SpanIterator
+from std.sys.info import size_of
 
 comptime _SMALLEST_CAPACITY = 4
 
@@ -138,6 +139,11 @@ struct List[T: AnyType](
     def capacity(self) -> Int:
         """Returns how many elements fit before the list must grow."""
         return self._capacity
+
+    @always_inline
+    def byte_length(self) -> Int:
+        """Returns the size of the elements."""
+        return self._length * size_of[Self.T]()
 
     @always_inline
     def unsafe_ptr(ref self) -> Pointer[Self.T, origin_of(self)]:

@@ -1,7 +1,7 @@
 """Sets that keep the order of insertion."""
 
 from std.hash import Hasher
-from .dict import _KeyIterator
+from .dict import _KeyIterator, DictEntry
 
 
 struct Set[T: KeyElement](
@@ -64,6 +64,14 @@ struct Set[T: KeyElement](
     def add(mut self, var element: Self.T) where conforms_to(Self.T, Deinitable):
         """Adds an element, unless it is there."""
         self._table.__setitem__(element^, None)
+
+    def insert(mut self, var element: Self.T) -> Optional[Self.T]:
+        """Adds an element, and returns the equal one that it displaces, if any."""
+
+        def key_of(var entry: DictEntry[Self.T, NoneType]) -> Self.T:
+            return entry^._into_key()
+
+        return self._table.insert(element^, None).map(key_of)
 
     def remove(mut self, element: Self.T) raises where conforms_to(Self.T, Deinitable):
         """Removes an element, and raises if it is not there."""

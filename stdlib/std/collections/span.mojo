@@ -1,3 +1,3 @@
-"""Views of consecutive elements."""
+"""Another import path for names that are declared elsewhere."""
 
 from std.memory.span import ImmSpan, MutSpan, Span

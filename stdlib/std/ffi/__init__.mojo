@@ -4,7 +4,7 @@ from std.sys.info import CompilationTarget
 from .calls import external_call
 from .cstring import CStringSlice, CStringSpan
 from .errno import ErrNo, get_errno, set_errno
-from .globals import _Global
+from .globals import _get_global, _Global
 from .library import DEFAULT_RTLD, RTLD, OwnedDLHandle
 from .types import (
     c_char,

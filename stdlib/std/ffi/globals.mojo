@@ -24,3 +24,18 @@ struct _Global[StorageType: Movable, //, name: StaticString, init_fn: def() thin
             made._put(Self.init_fn())
             slot[] = made
         return slot[].unsafe_value()
+
+
+comptime _OpaqueGlobal = OptionalPointer[NoneType, MutUntrackedOrigin]
+
+
+def _get_global[
+    name: StaticString,
+    init_fn: def() thin -> _OpaqueGlobal,
+    destroy_fn: def(_OpaqueGlobal) thin -> None,
+]() -> _OpaqueGlobal:
+    """Returns the address that `init_fn` gave on first use. It is never destroyed."""
+    var slot = _global_variable[name, _OpaqueGlobal]()
+    if not slot[]:
+        slot[] = init_fn()
+    return slot[]

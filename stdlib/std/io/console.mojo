@@ -18,6 +18,10 @@ struct RawFileDescriptor(TrivialRegisterPassable, Writer):
     def __init__[dtype: DType, //](out self, value: Scalar[dtype]):
         self.value = Int(value)
 
+    def __init__(out self, file: FileHandle):
+        """Borrows the descriptor of a file, which the caller must keep open."""
+        self.value = file._get_raw_fd()
+
     def isatty(self) -> Bool:
         """Returns whether the file is a terminal."""
         return external_call["isatty", Int32](Int32(self.value)) == 1
@@ -93,6 +97,20 @@ def print[
 ):
     """Writes values to an open file."""
     _print_to(file, *values, sep=sep, end=end, flush=flush)
+
+
+def print[
+    *Ts: Writable, sep_origin: ImmOrigin = ImmStaticOrigin, end_origin: ImmOrigin = ImmStaticOrigin
+](
+    *values: *Ts,
+    sep: StringSpan[sep_origin] = " ",
+    end: StringSpan[end_origin] = "\n",
+    flush: Bool = False,
+    file: FileHandle,
+):
+    """Writes values to a file, which stays open until they are written."""
+    print(*values, sep=sep, end=end, flush=flush, file=RawFileDescriptor(file))
+    _ = file
 
 
 def input(prompt: String = "") raises -> String:

@@ -1,6 +1,15 @@
 """Pointers, views, and the allocation and copying of memory."""
 
-from std.builtin.deprecated import ImmutSpan, ImmutUnsafePointer, MutUnsafePointer, UnsafePointer
+from std.builtin.deprecated import (
+    ImmUnsafePointer,
+    ImmutOpaquePointer,
+    ImmutPointer,
+    ImmutSpan,
+    ImmutUnsafePointer,
+    MutUnsafePointer,
+    OptionalUnsafePointer,
+    UnsafePointer,
+)
 from .address_space import AddressSpace
 from .alloc import (
     Alignment,

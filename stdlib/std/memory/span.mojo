@@ -220,6 +220,11 @@ struct Span[mut: Bool, //, T: AnyType, origin: Origin[mut=mut]](
     def write_repr_to(self, mut writer: Some[Writer]) where conforms_to(Self.T, Writable):
         self._write_repr_as("Span", writer)
 
+    @always_inline
+    def unsafe_swap_elements(self, a: Int, b: Int) where Self.mut and conforms_to(Self.T, Movable):
+        """Exchanges two distinct elements, with no bounds check."""
+        self._data.unsafe_offset(a)._swap(self._data.unsafe_offset(b))
+
     def binary_search_by[F: def(Self.T) -> Int, //](self, compare: F) -> Optional[Int]:
         """Finds, in sorted elements, one that `compare` gives zero for; less before, more after."""
         var low = 0

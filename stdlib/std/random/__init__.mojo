@@ -1,7 +1,7 @@
 """Pseudo-random numbers, which are not fit for secrets."""
 
 from .philox import NormalRandom, Random
-from .shared import (
+from .random import (
     rand,
     randint,
     randn,

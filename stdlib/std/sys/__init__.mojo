@@ -10,14 +10,20 @@ from .info import (
     Endian,
     align_of,
     bit_width_of,
+    has_accelerator,
+    is_32bit,
     is_64bit,
+    is_amd_gpu,
+    is_apple_gpu,
     is_big_endian,
+    is_gpu,
     is_little_endian,
+    is_nvidia_gpu,
     platform_map,
     simd_bit_width,
     simd_byte_width,
     simd_width_of,
     size_of,
 )
-from .intrinsics import PrefetchOptions, likely, llvm_intrinsic, prefetch, unlikely
+from .intrinsics import PrefetchOptions, assume, likely, llvm_intrinsic, prefetch, unlikely
 from .terminate import exit

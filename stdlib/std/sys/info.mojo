@@ -1,6 +1,7 @@
 """What is known of types and of the target at compile time."""
 
 from std.builtin.literals import _static_string
+from .cores import num_logical_cores, num_performance_cores, num_physical_cores
 
 comptime _TRIPLE = _static_string[__mlir_op.`kgen.target.triple`()]
 
@@ -41,6 +42,21 @@ struct CompilationTarget(TrivialRegisterPassable):
     @staticmethod
     def is_arm() -> Bool:
         return comptime (_TRIPLE.startswith("aarch64") or _TRIPLE.startswith("arm"))
+
+    @always_inline
+    @staticmethod
+    def is_nvidia_gpu() -> Bool:
+        return comptime (_TRIPLE.startswith("nvptx"))
+
+    @always_inline
+    @staticmethod
+    def is_amd_gpu() -> Bool:
+        return comptime (_TRIPLE.startswith("amdgcn"))
+
+    @always_inline
+    @staticmethod
+    def is_apple_gpu() -> Bool:
+        return comptime (_TRIPLE.startswith("air64"))
 
     @always_inline("builtin")
     @staticmethod
@@ -144,6 +160,38 @@ def simd_width_of[dtype: DType, target: CompilationTarget = CompilationTarget()]
 @always_inline("builtin")
 def is_64bit() -> Bool:
     return size_of[Int]() == 8
+
+
+@always_inline("builtin")
+def is_32bit() -> Bool:
+    return size_of[Int]() == 4
+
+
+@always_inline
+def is_nvidia_gpu() -> Bool:
+    return CompilationTarget.is_nvidia_gpu()
+
+
+@always_inline
+def is_amd_gpu() -> Bool:
+    return CompilationTarget.is_amd_gpu()
+
+
+@always_inline
+def is_apple_gpu() -> Bool:
+    return CompilationTarget.is_apple_gpu()
+
+
+@always_inline
+def is_gpu() -> Bool:
+    """Returns whether the code at hand is compiled for a GPU."""
+    return is_nvidia_gpu() or is_amd_gpu() or is_apple_gpu()
+
+
+@always_inline("builtin")
+def has_accelerator() -> Bool:
+    """Returns whether kernels can be compiled for a GPU. Fervor has no back end for one."""
+    return False
 
 
 @always_inline

@@ -28,6 +28,13 @@ def unlikely(condition: Bool) -> Bool:
     return _expect(condition, False)
 
 
+@always_inline
+def assume(condition: Bool):
+    """Lets the optimiser rely on `condition`, which must hold."""
+    if not __is_run_in_comptime_interpreter:
+        llvm_intrinsic["llvm.assume", NoneType](condition)
+
+
 @always_inline("builtin")
 def _type_is_eq[A: AnyType, B: AnyType]() -> Bool:
     return A == B

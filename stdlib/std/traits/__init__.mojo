@@ -1,5 +1,6 @@
 """The traits behind the language's own operations."""
 
+from std.memory.values import deinit
 from .comparison import Comparable, Equatable, Identifiable
 from .conversion import (
     Boolable,

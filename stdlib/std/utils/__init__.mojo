@@ -3,4 +3,5 @@
 from .index import Index, IndexList
 from .numerics import FPUtils, inf, isfinite, isinf, isnan, max_finite, min_finite, nan, neg_inf
 from .static_tuple import StaticTuple
+from .type_functions import ConditionalType
 from .variant import Variant

@@ -1,7 +1,7 @@
 """Single Unicode scalar values."""
 
 from std.builtin._checks import _check
-from ._utf8 import _decode, _encoded_length, _is_scalar_value, _sequence_length
+from ._utf8 import _decode, _encode, _encoded_length, _is_scalar_value, _sequence_length
 
 
 struct Codepoint(Comparable, Hashable, Intable, TrivialRegisterPassable, Writable):
@@ -51,6 +51,17 @@ struct Codepoint(Comparable, Hashable, Intable, TrivialRegisterPassable, Writabl
         return _encoded_length(Int(self._value))
 
     @always_inline
+    def unsafe_write_utf8(self, ptr: Pointer[mut=True, Byte, _]) -> Int:
+        """Writes the UTF-8 of this code point, and returns the number of bytes."""
+        _encode(Int(self), ptr._untracked())
+        return self.utf8_byte_length()
+
+    @staticmethod
+    def unsafe_decode_utf8_codepoint(bytes: Span[Byte, _]) -> Tuple[Self, Int]:
+        """Returns the first code point of valid UTF-8, and its number of bytes."""
+        var first = Self(unsafe_unchecked_codepoint=UInt32(_decode(bytes._data._untracked())))
+        return (first, first.utf8_byte_length())
+
     def _is_within(self, first: StaticString, last: StaticString) -> Bool:
         return ord(first) <= Int(self._value) <= ord(last)
 

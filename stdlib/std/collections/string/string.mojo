@@ -225,6 +225,10 @@ struct String(
         # As variadic as the method above, which must not lose a call on an instance to this.
         return Self(*args)
 
+    def __imul__(mut self, count: Int):
+        var repeated = self * count
+        self = repeated^
+
     def append(mut self, codepoint: Codepoint):
         """Adds a code point at the end."""
         var length = self.byte_length()
@@ -259,6 +263,11 @@ struct String(
         """Returns an address at which the bytes can be changed."""
         self.reserve(self.byte_length())
         return self._address().unsafe_origin_cast[origin_of(self)]()
+
+    def unsafe_as_bytes_mut(mut self) -> Span[Byte, origin_of(self)]:
+        """Returns bytes that can be changed, and that must stay valid UTF-8."""
+        var length = self.byte_length()
+        return {ptr = self.unsafe_ptr_mut(), length = length}
 
     def as_c_string_span(mut self) -> CStringSpan[ImmOrigin(origin_of(self))]:
         """Puts a zero after the text, and returns it as C reads it."""
@@ -546,3 +555,32 @@ struct String(
     @always_inline
     def write_repr_to(self, mut writer: Some[Writer]):
         self._view().write_repr_to(writer)
+
+    @deprecated("'as_bytes_mut' is now 'unsafe_as_bytes_mut'")
+    @always_inline
+    def as_bytes_mut(mut self) -> Span[Byte, origin_of(self)]:
+        return self.unsafe_as_bytes_mut()
+
+    @deprecated("'isdigit' is now 'is_ascii_digit'")
+    @always_inline
+    def isdigit(self) -> Bool:
+        return self.is_ascii_digit()
+
+    @deprecated("'rjust' is now 'ascii_rjust'")
+    @always_inline
+    def rjust(self, width: Int, fillchar: StaticString = " ") -> String:
+        return self.ascii_rjust(width, fillchar)
+
+    @deprecated("'ljust' is now 'ascii_ljust'")
+    @always_inline
+    def ljust(self, width: Int, fillchar: StaticString = " ") -> String:
+        return self.ascii_ljust(width, fillchar)
+
+    @deprecated("'center' is now 'ascii_center'")
+    @always_inline
+    def center(self, width: Int, fillchar: StaticString = " ") -> String:
+        return self.ascii_center(width, fillchar)
+
+    @deprecated("'String(bytes=)' is now 'String(unsafe_from_utf8=)'")
+    def __init__(out self, *, bytes: Span[Byte, _]):
+        self = Self(unsafe_from_utf8=bytes)

@@ -124,6 +124,16 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
         return self._address().unsafe_origin_cast[Self.origin]()
 
     @always_inline
+    def as_imm(self) -> Self:
+        """Returns this view, which never allows writing."""
+        return self
+
+    @deprecated("'get_immutable' is now 'as_imm'")
+    @always_inline
+    def get_immutable(self) -> Self:
+        return self
+
+    @always_inline
     def as_bytes(self) -> Span[Byte, Self.origin]:
         return Span[Byte, Self.origin](ptr=self.unsafe_ptr(), length=self._length)
 

@@ -1,4 +1,4 @@
-"""Paths as values."""
+"""The type of a path."""
 
 from std.hash import Hasher
 from std.os import files, fstat

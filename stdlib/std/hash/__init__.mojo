@@ -1,0 +1,3 @@
+"""Hashing."""
+
+from .hash import DefaultHasher, Hashable, Hasher, default_hasher, hash, hash_bytes
