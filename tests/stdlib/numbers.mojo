@@ -18,6 +18,7 @@ def test_parts_of_floats() raises:
 
 
 def test_integers() raises:
+    assert_equal(Int(mlir_value=UInt8(7).__mlir_index__()), 7)
     assert_equal(comb(62, 31), 465428353255261088)
     assert_equal(comb(3, 4) + perm(5, 2), 20)
     assert_equal(mulwide(UInt8(255), 255), 65025)

@@ -42,6 +42,11 @@ trait Indexer:
     def __index__(self) -> Int:
         ...
 
+    @always_inline
+    def __mlir_index__(self) -> __mlir_type.index:
+        """Returns the index as an operand for inline MLIR."""
+        return self.__index__()._mlir_value
+
 
 trait Sized:
     """A type with a length."""

@@ -8,6 +8,7 @@ from std.memory.pointer import _Address
 comptime _BLOCK = 32
 
 
+@inline(.never)
 def _find_bytes(text: _Address[Byte], length: Int, part: _Address[Byte], size: Int) -> Int:
     """Returns the offset of the first `part`, which is not empty, or -1."""
     var first = part[]
