@@ -2,7 +2,8 @@
 # RUN: %fervor -Werror %s
 # RUN: %fervor -Werror -O0 %s
 
-from std.testing import assert_equal, assert_raises
+from std.algorithm import vectorize
+from std.testing import assert_equal, assert_false, assert_raises, assert_true
 
 
 def call(f: Some[def() -> Int]) -> Int:
@@ -401,6 +402,18 @@ def test_pointer_satisfies_the_trait() raises:
     assert_equal(forward_closure(p) + table["neg"](5) + maybe.value()(0) + chosen(0), -1)
 
 
+def test_recursive_closure() raises:
+    var order = List[Int]()
+
+    def descend(n: Int) {mut order}:
+        if n > 0:
+            descend(n - 1)
+        order.append(n)
+
+    descend(2)
+    assert_equal(String(order), "[0, 1, 2]")
+
+
 def test_local_comptime_names_need_no_capture() raises:
     comptime Word = Int16
     comptime k = 3
@@ -412,6 +425,173 @@ def test_local_comptime_names_need_no_capture() raises:
         return helper(2)
 
     assert_equal(other() + comptime(helper(1)), 9)
+
+
+def repeat[origins: OriginSet, //, f: def(Int) capturing[origins] -> None](n: Int):
+    for i in range(n):
+        f(i)
+
+
+def unrolled[f: def[i: Int]() capturing[_] -> None, n: Int]():
+    comptime for i in range(n):
+        f[i]()
+
+
+def test_legacy_closures() raises:
+    var text = String()
+
+    @__parameter
+    def add(i: Int):
+        text += String(i)
+
+    @__parameter
+    def outer[i: Int]():
+        @__parameter
+        def inner(j: Int):
+            add(i * 2 + j)
+
+        repeat[inner](2)
+
+    unrolled[outer, 2]()
+    assert_equal(text, "0123")
+
+
+def test_closure_conformances() raises:
+    var n = 1
+    var xs: List[Int] = [1]
+
+    def small() {var n} -> Int:
+        return n
+
+    def large() {xs^} -> Int:
+        return len(xs)
+
+    assert_true(conforms_to(type_of(small), RegisterPassable & ImplicitlyCopyable))
+    assert_true(conforms_to(type_of(large), Copyable))
+    assert_false(conforms_to(type_of(large), RegisterPassable) or conforms_to(type_of(large), ImplicitlyCopyable))
+    assert_equal(small() + large(), 2)
+
+
+def increment(n: Int) -> Int:
+    return n + 1
+
+
+def provider[n: Int]() -> (def(Int) thin -> Int) where n > 0:
+    return increment
+
+
+def compose[f: def(Int) thin -> Int, g: def(Int) thin -> Int]() -> def(Int) thin -> Int:
+    return lambda (n: Int) -> Int: f(g(n))
+
+
+def test_functions_as_results() raises:
+    assert_equal(provider[1]()(1) + compose[increment, increment]()(0), 4)
+    assert_equal(compose[provider[1](), increment]()(0), 2)
+
+
+def scaled_sum[dt: DType](xs: Span[Scalar[dt], _], k: Scalar[dt]) -> Scalar[dt]:
+    var sum = Scalar[dt](0)
+
+    def step[width: Int](i: Int) {mut sum, imm}:
+        sum += (xs.unsafe_ptr().unsafe_load[width=width](i) * k).reduce_add()
+
+    vectorize[4](len(xs), step)
+    return sum
+
+
+def test_vectorised_generic_closure() raises:
+    var xs = [Float32(i) for i in range(7)]
+    assert_equal(scaled_sum(xs, 2), 42)
+
+
+def test_lambdas_in_comprehensions_and_lambdas() raises:
+    var k = 10
+    var results = [call(lambda -> Int: i + k) for i in range(2)]
+    assert_equal(String(results), "[10, 11]")
+    assert_equal(call(lambda -> Int: call(lambda -> Int: len([k for _ in range(k)]))), 10)
+    assert_equal(String(t"{call(lambda -> Int: k)}"), "10")
+
+
+def make_adder(k: Int, then: Some[def(Int) -> Int]) -> Int:
+    def add(n: Int) {k, then} -> Int:
+        return then(n + k)
+
+    return add(1)
+
+
+def with_inner(f: Some[def(def(Int) thin -> Int) -> Int]) -> Int:
+    return f(lambda (n: Int) -> Int: n * 2)
+
+
+def test_higher_order_chains() raises:
+    var k = 100
+    assert_equal(make_adder(2, lambda (n: Int) -> Int: n + k), 103)
+    assert_equal(with_inner(lambda (g: def(Int) thin -> Int) -> Int: g(k)), 200)
+
+
+def each_word(text: String, f: Some[def[o: ImmOrigin](StringSpan[o]) -> None]):
+    for word in text.split():
+        f(word)
+
+
+def test_closure_generic_over_an_origin() raises:
+    var sizes = List[Int]()
+
+    def measure(word: StringSpan) {mut sizes}:
+        sizes.append(word.byte_length())
+
+    each_word("a bcd", measure)
+    assert_equal(String(sizes), "[1, 3]")
+
+
+def twice(f: Some[def() -> Int]) -> Int:
+    return f() * 10 + f()
+
+
+def test_stateful_closure_as_an_argument() raises:
+    var n = 0
+
+    def next() {var n} -> Int:
+        n += 1
+        return n
+
+    assert_equal(twice(next), 12)
+    assert_equal(next(), 3)
+
+
+def test_list_of_one_closure_type() raises:
+    var k = 1
+
+    def get() {var k} -> Int:
+        return k
+
+    var fs = List[type_of(get)]()
+    fs.append(get)
+    var maybe = Optional(get)
+    assert_equal(fs[0]() + maybe.value()(), 2)
+
+
+comptime Predicate[T: AnyType] = def(T) -> Bool
+
+
+def count_if[T: Copyable, F: Predicate[T]](xs: List[T], keep: F) -> Int:
+    return len([1 for x in xs if keep(x)])
+
+
+def test_alias_of_a_closure_trait() raises:
+    var limit = 1
+    assert_equal(count_if([1, 2, 3], lambda (x: Int) -> Bool: x > limit), 2)
+
+
+def test_captured_patterns_and_handlers() raises:
+    var total = 0
+    if case .Some((a, b)) = Optional((1, 2)):
+        total += call(lambda -> Int: a + b)
+    try:
+        raise "four"
+    except e:
+        total += call(lambda -> Int: String(e).byte_length())
+    assert_equal(total, 7)
 
 
 def main() raises:
@@ -436,4 +616,16 @@ def main() raises:
     test_closure_in_a_generic_method()
     test_methods_as_functions()
     test_pointer_satisfies_the_trait()
+    test_recursive_closure()
     test_local_comptime_names_need_no_capture()
+    test_legacy_closures()
+    test_closure_conformances()
+    test_functions_as_results()
+    test_vectorised_generic_closure()
+    test_lambdas_in_comprehensions_and_lambdas()
+    test_higher_order_chains()
+    test_closure_generic_over_an_origin()
+    test_stateful_closure_as_an_argument()
+    test_list_of_one_closure_type()
+    test_alias_of_a_closure_trait()
+    test_captured_patterns_and_handlers()

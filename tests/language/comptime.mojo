@@ -3,7 +3,7 @@
 # RUN: %fervor -Werror -O0 %s
 
 from std.builtin.globals import global_constant
-from std.math import sqrt
+from std.math import exp, log, sin, sqrt
 from std.memory import Layout, dealloc
 from std.testing import assert_equal, assert_false, assert_true
 from std.utils import Variant
@@ -200,6 +200,105 @@ def test_use_before_declaration() raises:
         assert_equal(LATER2, 9)
 
 
+struct Registry[T: Copyable & Deinitable & Writable, items: List[T]]:
+    comptime count = len(Self.items)
+
+    @staticmethod
+    def joined() -> String:
+        var text = String()
+        comptime for i in range(Self.count):
+            text += String(materialize[Self.items[i]]())
+        return text
+
+
+def test_heap_values_as_struct_parameters() raises:
+    assert_equal(Registry[String, ["a", "b"]].joined(), "ab")
+    comptime assert Registry[Int, [1]] == Registry[Int, [1]]
+
+
+@fieldwise_init
+struct Tree(Copyable):
+    var children: List[Tree]
+
+    def size(self) -> Int:
+        var n = 1
+        for child in self.children:
+            n += child.size()
+        return n
+
+
+def grow(depth: Int) -> Tree:
+    return Tree([grow(depth - 1) for _ in range(depth)])
+
+
+def test_recursive_heap_value() raises:
+    var tree = materialize[grow(4)]()
+    tree.children[0].children.append(grow(1))
+    assert_equal(tree.size(), 67)
+
+
+def keywords(var **named: Int) -> Int:
+    return len(named)
+
+
+def everything(*xs: Int) -> String:
+    var log = String()
+    try:
+        var [a, *rest] = [x for x in xs]
+        log += String(a, len(rest), keywords(p=1, q=2))
+        raise Error("!", a)
+    except e:
+        log += String(e)
+    finally:
+        log += "."
+    return log
+
+
+def test_statements_at_compile_time() raises:
+    assert_equal(comptime(everything(5, 6, 7)), "522!5.")
+
+
+def test_library_maths() raises:
+    comptime x = sin(Float64(1)) + exp(Float64(1)) + log(Float64(2)) + Float64(2) ** 0.5
+    assert_true(abs(x - 5.667113556199982) < 1e-12)
+    comptime narrow = Float16(1.5).cast[.bfloat16]() * 3
+    assert_equal(narrow, 4.5)
+    assert_equal(comptime(hash(String("abc"))), hash(String("abc")))
+
+
+comptime TABLE: Array[Int, 3] = [1, 2, 3]
+comptime LOOKUP = {"one": 1, "two": 2}
+comptime GREETING = String("hello, ") + "world"
+comptime VIEW: StaticString = "a,b"
+comptime PARTS = VIEW.split(",")
+
+
+def test_module_level_values() raises:
+    var total = 0
+    comptime for n in TABLE:
+        total += n
+    comptime for entry in LOOKUP.items():
+        total += comptime(entry.value)
+    assert_equal(total + comptime(LOOKUP.get("two", 0)), 11)
+    assert_equal(GREETING[byte=0:5], "hello")
+    assert_equal(String(comptime(PARTS[1])), "b")
+    for word in materialize[PARTS]():
+        total += word.byte_length()
+    assert_equal(total, 11)
+
+
+def test_comptime_for_with_else() raises:
+    var log = String()
+    for limit in [1, 5]:
+        comptime for i in range(3):
+            if i == limit:
+                break
+            log += String(i)
+        else:
+            log += "."
+    assert_equal(log, "0012.")
+
+
 def main() raises:
     test_nested_heap_values_are_fresh_each_time()
     test_raising_inside_try()
@@ -212,3 +311,9 @@ def main() raises:
     test_function_pointers_materialise()
     test_calls_in_types()
     test_use_before_declaration()
+    test_heap_values_as_struct_parameters()
+    test_recursive_heap_value()
+    test_statements_at_compile_time()
+    test_library_maths()
+    test_module_level_values()
+    test_comptime_for_with_else()

@@ -310,6 +310,11 @@ def test_exact_literals() raises:
     assert_equal(7.5 // 2, 3.0)
 
 
+def test_special_float_literals() raises:
+    assert_equal(String(Float64(FloatLiteral.nan)), "nan")
+    assert_equal(String(Float32(FloatLiteral.negative_infinity)), "-inf")
+
+
 def test_default_types() raises:
     var array = [1.5, 2]
     comptime assert type_of(array) == Array[Float64, 2]
@@ -419,6 +424,24 @@ def test_string_literal_operations() raises:
 
 
 @fieldwise_init
+struct Thermostat:
+    var raw: List[String]
+
+    def __getitem__(self, i: Int) -> List[String]:
+        return [self.raw[i]]
+
+    def __setitem__(mut self, i: Int, var value: List[String]):
+        self.raw[i] = String("+").join(value)
+
+
+def test_write_back_through_a_setter() raises:
+    var t = Thermostat(["a"])
+    t[0].append("b")
+    t[0][0] += "c"
+    assert_equal(t.raw[0], "a+bc")
+
+
+@fieldwise_init
 struct Swizzle:
     var x: Int
 
@@ -474,6 +497,7 @@ def main() raises:
     test_comptime_conditional()
     test_integer_arithmetic()
     test_exact_literals()
+    test_special_float_literals()
     test_default_types()
     test_literals_of_own_types()
     test_comprehensions()
@@ -482,6 +506,7 @@ def main() raises:
     test_dict_updates()
     test_literals_adopt_the_other_type()
     test_string_literal_operations()
+    test_write_back_through_a_setter()
     test_compile_time_attribute()
     test_variadic_subscripts()
     test_tuple_as_one_index()

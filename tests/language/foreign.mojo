@@ -2,8 +2,8 @@
 # RUN: %fervor -Werror %s
 # RUN: %fervor -Werror -O0 %s
 
-from std.ffi import c_int, c_long, c_size_t, external_call
-from std.testing import assert_equal, assert_raises, assert_true
+from std.ffi import OwnedDLHandle, c_int, c_long, c_size_t, external_call
+from std.testing import assert_equal, assert_false, assert_raises, assert_true
 
 
 @fieldwise_init
@@ -47,6 +47,13 @@ def test_c_function_pointers() raises:
     assert_equal(f({1, 2, 3}).b, 5)
     var g: def(Int) thin abi("C") -> Int = lambda (n: Int) abi("C") -> Int: n + 1
     assert_equal(g(1), 2)
+
+
+def test_loading_a_library() raises:
+    with assert_raises():
+        _ = OwnedDLHandle("no-such-library.so")
+    var library = OwnedDLHandle("libm.so.6")
+    assert_equal(library.get_function[Float64]("cos")(Float64(0)), 1)
 
 
 def test_index_dialect() raises:
@@ -108,17 +115,82 @@ def test_custom_self_type() raises:
     assert_equal(Only[Int]().ints(), 1)
 
 
+def test_prelude_names() raises:
+    comptime Numbers = Tuple[Int256, UInt256, Byte, Float16, BFloat16, Codepoint, Slice, AddressSpace]
+    comptime Views = Tuple[MutSpan[Int, MutUntrackedOrigin], ImmSpan[Int, ImmStaticOrigin], MutPointer[Int, MutUnsafeAnyOrigin], ImmPointer[Int, ImmUnsafeAnyOrigin], MutOpaquePointer[MutUntrackedOrigin], OpaquePointer[ImmUntrackedOrigin], OptionalPointer[Int, MutUntrackedOrigin]]
+    comptime Traits = Boolable & Intable & Indexer & Floatable & Absable & Roundable & KeyElement
+    assert_true(conforms_to(Int, Traits))
+    assert_false(conforms_to(Numbers, Identifiable) or conforms_to(Views, IterableOwned) or conforms_to(Views, IntableRaising))
+    var it = iter(range(3))
+    assert_equal(String(next(it), pow(2, 3), round(2.5), chr(65), bin(2), oct(8), atol("1"), atof("1.5"), repr("a"), any([False]), all([True])), "082.0A0b100o1011.5'a'FalseTrue")
+
+
 def test_file_names_in_the_prelude() raises:
     with assert_raises():
         var f: FileHandle = open("no/such/file", "r")
         f.close()
 
 
+def test_spliced_types() raises:
+    comptime n = 2
+    comptime Raw = __mlir_type[`!kgen.simd<`, n, `, `, DType.int8, `>`]
+    var raw: Raw = SIMD[.int8, 2](3, 4)._mlir_value
+    var copy = raw
+    assert_equal(SIMD[.int8, 2](mlir_value=raw) + SIMD[.int8, 2](mlir_value=copy), SIMD[.int8, 2](6, 8))
+
+
+struct Spaced:
+    var n: Int
+
+    def __init__(out[_] self):
+        self.n = 1
+
+
+def read_in[space: AddressSpace](ref[_, space] n: Int) -> Int:
+    return n
+
+
+def read_anywhere(ref[_, _] n: Int) -> Int:
+    return n
+
+
+def test_address_spaces() raises:
+    var s = Spaced()
+    assert_equal(read_in(s.n) + read_anywhere(s.n), 2)
+
+
+@__llvm_metadata(`nvvm.maxntid`=256)
+def annotated() -> Int:
+    return 1
+
+
+def test_metadata() raises:
+    assert_equal(annotated(), 1)
+
+
+def filled_by_hand() -> Int:
+    var pair: Tuple[Int, Int]
+    __mlir_op.`lit.ownership.mark_initialized`(__get_mvalue_as_litref(pair))
+    pair[0] = 1
+    pair[1] = 2
+    return pair[0] + pair[1]
+
+
+def test_mark_initialized() raises:
+    assert_equal(filled_by_hand(), 3)
+
+
 def main() raises:
     test_calls_into_libc()
     test_c_function_pointers()
+    test_loading_a_library()
     test_index_dialect()
     test_pop_dialect()
     test_inlining_decorators()
     test_custom_self_type()
+    test_prelude_names()
     test_file_names_in_the_prelude()
+    test_spliced_types()
+    test_address_spaces()
+    test_metadata()
+    test_mark_initialized()

@@ -55,6 +55,31 @@ def test_results_are_built_in_place() raises:
     assert_true(consume(by_return()))
 
 
+def grow(mut *words: String):
+    for ref w in words:
+        w += "+"
+
+
+def gather(var *words: String) -> String:
+    words[0] += "!"
+    return words[0] + words[1] + join(words[2])
+
+
+def join(*words: String) -> String:
+    var all = String()
+    for w in words:
+        all += w
+    return all
+
+
+def test_variadic_lists() raises:
+    var a = String("a")
+    var b = String("b")
+    grow(a, b)
+    assert_equal(gather(a, b^, "c"), "a+!b+c")
+    assert_equal(a + join(), "a+")
+
+
 def show[*Ts: Writable](*values: *Ts) -> String:
     var text = String()
     comptime for i in range(values.__len__()):
@@ -245,9 +270,163 @@ def test_defaults_that_use_parameters() raises:
     assert_equal(filled[String]() + filled(String("a")), "a")
 
 
+def test_method_beats_a_static_overload() raises:
+    var s = String("a")
+    s.write(1)
+    s.write("b", 2)
+    assert_equal(s, "a1b2")
+
+
+def total(xs: List[Float64]) -> String:
+    return "list"
+
+
+def total(xs: Dict[String, Int]) -> String:
+    return "dict"
+
+
+def total(xs: Tuple[Int, Int]) -> String:
+    return "tuple"
+
+
+def view(xs: Span[Int, _]) -> Int:
+    return len(xs)
+
+
+def maybe(xs: Optional[List[Int]] = None) -> Int:
+    return len(xs.value()) if xs else -1
+
+
+def test_literals_choose_overloads() raises:
+    assert_equal(total([1, 2]) + total({"a": 1}) + total((1, 2)), "listdicttuple")
+    assert_equal(view([1, 2, 3]) + maybe([1, 2]) + maybe(), 4)
+
+
+def text(s: String) -> String:
+    return "String"
+
+
+def text(s: StringSpan) -> String:
+    return "StringSpan"
+
+
+def width(x: Int) -> String:
+    return "Int"
+
+
+def width[dt: DType](x: Scalar[dt]) -> String:
+    return "Scalar"
+
+
+def width[dt: DType, n: SIMDLength](x: SIMD[dt, n]) -> String:
+    return "SIMD"
+
+
+def named(*, a: Int) -> String:
+    return "a"
+
+
+def named(*, b: Int) -> String:
+    return "b"
+
+
+def sized[n: Int]() -> String:
+    return "value"
+
+
+def sized[T: AnyType]() -> String:
+    return "type"
+
+
+def test_more_specific_overloads() raises:
+    var s = String("s")
+    assert_equal(text(s) + text(StringSpan(s)) + text("literal"), "StringStringSpanString")
+    assert_equal(width(1) + width(Int8(1)) + width(SIMD[.int8, 2](1)) + width(1.5), "IntScalarSIMDScalar")
+    assert_equal(named(b=1) + named(a=1) + sized[1]() + sized[Int](), "bavaluetype")
+
+
+def log_line[*Ts: Writable](level: Int, *parts: *Ts, sep: StaticString = "-") -> String:
+    def render() {level, parts, sep} -> String:
+        return String(level, ":") + String(*parts, sep=sep)
+
+    return render()
+
+
+def count_from(first: Int, *rest: Int) -> Int:
+    return first + len(rest)
+
+
+def pass_on(*xs: Int) -> Int:
+    return count_from(10, *xs)
+
+
+def bump_all(mut *xs: Int):
+    for ref x in xs:
+        x += 1
+
+
+def bump_twice(mut *xs: Int):
+    bump_all(*xs)
+    bump_all(*xs)
+
+
+def test_forwarding() raises:
+    assert_equal(log_line(1, "a", 2) + log_line(2, sep="+"), "1:a-22:")
+    var n = 0
+    bump_twice(n)
+    assert_equal(pass_on(1, 2) + n, 14)
+
+
+def invoke[R: AnyType, *Ts: AnyType, //, f: def(* args: * Ts) thin -> R](*args: *Ts) -> R:
+    return f(*args)
+
+
+def count_pack[*Ts: AnyType](*args: *Ts) -> Int:
+    return Ts.length
+
+
+def test_pack_in_a_function_type() raises:
+    assert_equal(invoke[count_pack[Int, String]](1, String("a")), 2)
+
+
+def named_result(n: Int, out result: List[Int]):
+    result = []
+    for i in range(n):
+        result.append(i)
+        if i == 2:
+            return
+    result.append(-1)
+
+
+def make[T: Defaultable](out result: T):
+    result = T()
+
+
+def test_named_results() raises:
+    var f: def(Int) thin -> List[Int] = named_result
+    assert_equal(String(named_result(1), f(9), make[Int]()), "[0, -1][0, 1, 2]0")
+
+
+struct Sink:
+    var how: String
+
+    def __init__(out self, n: Int):
+        self.how = "plain"
+
+    @implicit
+    def __init__(out self, n: Int, extra: Int = 0):
+        self.how = "implicit"
+
+
+def test_plain_initializer_beats_an_implicit_one() raises:
+    var converted: Sink = Int(1)
+    assert_equal(Sink(Int(1)).how + converted.how, "plainimplicit")
+
+
 def main() raises:
     test_markers_and_defaults()
     test_results_are_built_in_place()
+    test_variadic_lists()
     test_packs()
     test_keyword_variadics()
     test_ranking()
@@ -256,3 +435,10 @@ def main() raises:
     test_never()
     test_overloaded_and_generic_functions_as_values()
     test_defaults_that_use_parameters()
+    test_method_beats_a_static_overload()
+    test_literals_choose_overloads()
+    test_more_specific_overloads()
+    test_forwarding()
+    test_pack_in_a_function_type()
+    test_named_results()
+    test_plain_initializer_beats_an_implicit_one()

@@ -262,6 +262,18 @@ def test_generic_and_compile_time_use() raises:
     assert_equal(xs[0].value(), 4)
 
 
+def default_width[o: Optional[Int]]() -> Int:
+    comptime match o:
+    case .Some(n):
+        return Array[Int, n](fill=0).length
+    case .None:
+        return -1
+
+
+def test_comptime_match_on_an_optional() raises:
+    assert_equal(default_width[4]() + default_width[None](), 3)
+
+
 def test_alternatives_bind_text() raises:
     var log = String()
     for pair in [(String("a"), String("")), (String(""), String("b"))]:
@@ -289,4 +301,5 @@ def main() raises:
     test_subject_runs_once_and_break_leaves_the_loop()
     test_constants_floats_and_text()
     test_generic_and_compile_time_use()
+    test_comptime_match_on_an_optional()
     test_alternatives_bind_text()

@@ -162,6 +162,27 @@ def test_leaving_a_consuming_loop() raises:
     assert_true(events == "a ~a ~b ~c end" or events == "a ~a ~c ~b end", events)
 
 
+def owned_list(var *xs: Tracer):
+    xs[1].use()
+
+
+def owned_pack[*Ts: Movable & Deinitable](var *xs: *Ts):
+    pass
+
+
+def owned_keywords(var **xs: Tracer):
+    pass
+
+
+def test_owned_variadics() raises:
+    var t = Trace()
+    var a = t.make("a")
+    owned_list(a^, t.make("b"))
+    owned_pack(1, t.make("c"))
+    owned_keywords(key=t.make("d"))
+    assert_equal(t.take(), "b ~a ~b ~c ~d")
+
+
 def test_closures_keep_their_captures() raises:
     var t = Trace()
     var borrowed = t.make("b")
@@ -372,6 +393,22 @@ def test_self_assignment_and_rebuilding() raises:
     var t = (s, String("y"))
     t = (t[1], t[0])
     assert_equal(xs[0] + xs[1] + t[0] + t[1], "abaabazyaba")
+
+
+def pack_element[*Ts: Movable & Deinitable](var *xs: *Ts):
+    rebind[Tracer](xs[0]).use()
+
+
+def loop_over(var *xs: Tracer):
+    for x in xs:
+        x.use()
+
+
+def test_owned_variadics_outlive_their_elements_references() raises:
+    var t = Trace()
+    pack_element(t.make("a"))
+    loop_over(t.make("b"), t.make("c"))
+    assert_equal(t.take(), "a ~a b c ~b ~c")
 
 
 def borrowed_list(*xs: Tracer):
@@ -598,6 +635,178 @@ def test_views_outlive_the_cursor() raises:
     assert_equal(String(words[1], words[0], noise.byte_length()), "secondfirst52")
 
 
+def test_fields_of_temporaries() raises:
+    var t = Trace()
+    var name = t.make("a").name
+    ref held = t.make("b").name
+    t.note(name + held)
+    for c in t.make("c").name.codepoint_slices():
+        t.note(String(c))
+    assert_equal(t.take(), "~a ~b ab c ~c")
+
+
+struct Staged:
+    var first: Tracer
+    var second: Tracer
+
+    def __init__(out self, t: Trace, stage: Int) raises:
+        self.first = t.make("1")
+        _ = fail_if(stage == 1)
+        self.second = t.make("2")
+        _ = fail_if(stage == 2)
+
+    def __deinit__(deinit self):
+        self.first._log("whole")
+        self.second.use()
+
+
+def test_partly_built_values() raises:
+    var t = Trace()
+    with assert_raises():
+        _ = Staged(t, 1)
+    assert_equal(t.take(), "~1")
+    with assert_raises():
+        _ = Staged(t, 2)
+    var events = t.take()
+    assert_equal(events.count("~1") + events.count("~2"), 2)
+
+
+def pick[T: Movable & Deinitable, first: Bool](var a: T, var b: T) -> T:
+    comptime if first:
+        return a^
+    else:
+        return b^
+
+
+def count_destructions() -> String:
+    var t = Trace()
+    pick[Tracer, False](t.make("a"), t.make("b")).use()
+    var d = Dict[String, Tracer]()
+    d["k"] = t.make("c")
+    d["k"] = t.make("d")
+    _ = d^
+    return t.take()
+
+
+def test_same_order_at_compile_time() raises:
+    assert_equal(count_destructions(), "~a b ~b ~c ~d")
+    assert_equal(comptime(count_destructions()), "~a b ~b ~c ~d")
+
+
+def reset_in_finally(t: Trace, fail: Bool) raises:
+    var a = t.make("a")
+    for _ in range(2):
+        try:
+            sink(a^)
+            _ = fail_if(fail)
+            continue
+        finally:
+            a = t.make("b")
+    a.use()
+
+
+def test_finally_refills() raises:
+    var t = Trace()
+    reset_in_finally(t, False)
+    assert_equal(t.take(), "a ~a b ~b b ~b")
+    with assert_raises():
+        reset_in_finally(t, True)
+    assert_equal(t.take(), "a ~a ~b")
+
+
+def through_generic[T: AnyType](t: Trace, x: T):
+    t.note("inside")
+
+
+@fieldwise_init
+struct Carrier[T: Copyable & Deinitable]:
+    var value: Self.T
+
+
+def test_origins_inside_type_parameters() raises:
+    var t = Trace()
+    var a = t.make("a")
+    var wrapped = Carrier(Optional(Pointer(to=a)))
+    through_generic(t, wrapped)
+    var b = t.make("b")
+    var text = t"{b.name}"
+    through_generic(t, (1, Pointer(to=text)))
+    assert_equal(t.take(), "inside ~a inside ~b")
+
+
+def test_assignment_under_a_live_reference() raises:
+    var t = Trace()
+    var a = t.make("a")
+    ref r = a
+    a = t.make("b")
+    r.use()
+    r = t.make("c")
+    a.use()
+    assert_equal(t.take(), "~a b ~b c ~c")
+
+
+def test_assignment_inside_a_closure() raises:
+    var t = Trace()
+    var a = t.make("a")
+
+    def renew() {mut a, t}:
+        a = t.make("b")
+
+    renew()
+    a.use()
+    a = t.make("c")
+    renew()
+    assert_equal(t.take(), "~a b ~b ~c ~b")
+
+
+def test_element_updates_that_read_the_container() raises:
+    var xs: List[Int] = [1, 2, 3]
+    xs[0] += xs[1]
+    xs[xs[1]] = 9
+    xs.append(xs[0])
+    xs.append(len(xs))
+    xs[0] = xs.pop()
+    var words: List[String] = ["a", "b"]
+    words[0] += words[1].copy()
+    var grid: List[List[Int]] = [[1], [2]]
+    grid[0].append(grid[1][0])
+    for i in range(len(grid[0])):
+        grid[1].append(grid[0][i])
+    assert_equal(String(xs, words[0], grid), "[4, 2, 9, 3]ab[[1, 2], [2, 1, 2]]")
+
+
+@fieldwise_init
+struct Graph:
+    var edges: List[List[Int]]
+    var seen: List[Bool]
+    var order: List[Int]
+
+    def visit(mut self, node: Int):
+        self.seen[node] = True
+        for i in range(len(self.edges[node])):
+            var next = self.edges[node][i]
+            if not self.seen[next]:
+                self.visit(next)
+        self.record(node)
+
+    def record(mut self, node: Int):
+        self.order.append(node)
+
+    def mark_all(mut self):
+        for row in self.edges:
+            for next in row:
+                self.order.append(next)
+        self.record(self.order[0])
+        self.record(len(self.order))
+
+
+def test_fields_are_independent() raises:
+    var g = Graph([[1], [0]], [False, False], [])
+    g.visit(0)
+    g.mark_all()
+    assert_equal(String(g.order), "[1, 0, 1, 0, 1, 5]")
+
+
 def main() raises:
     test_order_of_destruction()
     test_operands_of_a_call_that_never_happens()
@@ -608,6 +817,7 @@ def main() raises:
     test_error_values_are_destroyed()
     test_results_are_destroyed_when_raising()
     test_leaving_a_consuming_loop()
+    test_owned_variadics()
     test_closures_keep_their_captures()
     test_match_keeps_its_subject()
     test_fields()
@@ -618,6 +828,7 @@ def main() raises:
     test_origins()
     test_linear_values()
     test_self_assignment_and_rebuilding()
+    test_owned_variadics_outlive_their_elements_references()
     test_borrowed_variadics()
     test_loop_carried_values()
     test_comptime_control_flow()
@@ -630,3 +841,12 @@ def main() raises:
     test_no_needless_copies()
     test_own_interior_origin()
     test_views_outlive_the_cursor()
+    test_fields_of_temporaries()
+    test_partly_built_values()
+    test_same_order_at_compile_time()
+    test_finally_refills()
+    test_origins_inside_type_parameters()
+    test_assignment_under_a_live_reference()
+    test_assignment_inside_a_closure()
+    test_element_updates_that_read_the_container()
+    test_fields_are_independent()

@@ -93,6 +93,16 @@ def test_partial_binding() raises:
     assert_equal(len(d), 1)
 
 
+comptime Either[flag: Bool, A: AnyType, B: AnyType = NoneType]: AnyType = A if flag else B
+comptime Half[n: Int] where n > 1 = n >> 1
+comptime Lanes[v: SIMD] = v.length
+
+
+def test_parametric_aliases() raises:
+    var s: Either[False, Int, String] = "s"
+    assert_equal(String(s, Half[8], Int(Lanes[SIMD[.int8, 2](0)])), "s42")
+
+
 def product[*ns: Int]() -> Int:
     var result = len(ns)
     for n in ns:
@@ -120,6 +130,16 @@ def census[*Ts: AnyType]() -> String:
 
 def test_type_lists() raises:
     assert_equal(census[Int, String]() + census[](), "2TrueTrue0FalseTrue")
+
+
+comptime IsInt[T: AnyType] = T == Int
+
+
+def test_type_list_values() raises:
+    comptime Types = TypeList.of[Int, String]
+    assert_equal(Types.length, 2)
+    assert_true(Types.any[IsInt]())
+    assert_false(Types.all[IsInt]())
 
 
 def as_text[T: Movable & Deinitable](var x: T) -> String:
@@ -458,6 +478,21 @@ def test_computed_field_types() raises:
     assert_equal(String(f.raw, f.other), "01")
 
 
+def largest[T: Comparable & Copyable](a: T, b: T) -> T:
+    return a.copy() if a > b else b.copy()
+
+
+def or_else[T: Copyable & Deinitable](o: Optional[T], fallback: T) -> T:
+    return o.value().copy() if o else fallback.copy()
+
+
+def test_literals_and_inference() raises:
+    assert_equal(largest(Float32(1), 2), 2)
+    assert_equal(largest(3, UInt8(2)), 3)
+    assert_equal(largest("a", "bc"), "bc")
+    assert_equal(or_else(None, 4) + or_else(Int(1), 2), 5)
+
+
 def maybe_copy[T: Movable & Deinitable](xs: List[T]) -> Int:
     comptime if conforms_to(T, Copyable & Equatable):
         var ys = xs.copy()
@@ -474,13 +509,140 @@ def test_refinement_reaches_containers() raises:
     dispose(String("a"))
 
 
+def tiles[n: Int, tile: Int]() -> Int where n % tile == 0 and tile > 0:
+    return n // tile
+
+
+def blocked[n: Int]() -> Int:
+    comptime assert n % 4 == 0, "a multiple of four"
+    return tiles[n, 4]()
+
+
+def only_floats[dt: DType]() -> Int where dt == DType.float32 or dt == DType.float64:
+    return 1
+
+
+def narrow[dt: DType]() -> Int:
+    comptime if dt == DType.float32:
+        return only_floats[dt]()
+    return 0
+
+
+def not_text[T: AnyType]() -> Int where T != String:
+    return 1
+
+
+def test_compound_clauses() raises:
+    assert_equal(blocked[8]() + narrow[.float32]() + narrow[.int8]() + not_text[Int](), 4)
+
+
+struct Stack[T: Movable & Deinitable](Copyable where conforms_to(T, Copyable), Writable where conforms_to(T, Writable)):
+    var items: List[Self.T]
+
+    def __init__(out self):
+        self.items = []
+
+    def __init__(out self, *, copy: Self) where conforms_to(Self.T, Copyable):
+        self.items = copy.items.copy()
+
+    def push(mut self, var item: Self.T):
+        self.items.append(item^)
+
+    def write_to(self, mut writer: Some[Writer]) where conforms_to(Self.T, Writable):
+        for item in self.items:
+            writer.write("<", item, ">")
+
+    def map[U: Movable & Deinitable](self, f: Some[def(Self.T) -> U]) -> Stack[U]:
+        var result = Stack[U]()
+        for item in self.items:
+            result.push(f(item))
+        return result^
+
+
+
+def test_conditional_witnesses() raises:
+    var s = Stack[Int]()
+    s.push(1)
+    var nested = Stack[Stack[Int]]()
+    nested.push(s.copy())
+    assert_equal(String(nested.copy(), s.map(lambda (n: Int) -> Float64: Float64(n) / 2)), "<<1>><0.5>")
+
+
+@fieldwise_init
+struct Amount[T: Copyable & Deinitable]:
+    var value: Self.T
+
+    def doubled(self) -> Int where Self.T == Int:
+        return self.value * 2
+
+
+def test_type_equality_clause() raises:
+    assert_equal(Amount(2).doubled(), 4)
+
+
+struct View[T: AnyType, origin: Origin](ImplicitlyCopyable):
+    var at: Pointer[Self.T, Self.origin]
+
+    @implicit
+    def __init__(out self, ref[Self.origin] target: Self.T):
+        self.at = Pointer(to=target)
+
+    def set(self, var value: Self.T) where Self.origin.mut and conforms_to(Self.T, Movable & Deinitable):
+        self.at.unsafe_mut_cast[True]()[] = value^
+
+
+def look(v: View[Int, _]) -> Int:
+    return v.at[]
+
+
+def test_auto_parameterised_struct() raises:
+    var n = 1
+    View(n).set(5)
+    assert_equal(look(n), 5)
+
+
+comptime Pair[T: Copyable & Deinitable] = Tuple[T, T]
+
+
+def swapped[T: Copyable & Deinitable](p: Pair[T]) -> Pair[T]:
+    return p[1].copy(), p[0].copy()
+
+
+def first_of(p: Pair) -> String:
+    return reflect[type_of(p[0])].base_name()
+
+
+def test_inference_through_aliases() raises:
+    assert_equal(swapped((1, 2))[0], 2)
+    assert_equal(first_of((True, False)), "Bool")
+
+
+def half_of_even[n: Int]() -> Int where n % 2 == 0 and n // 2 > 0:
+    return n // 2
+
+
+def literal_kind[n: Int]() -> String:
+    return "int"
+
+
+def literal_kind[n: Float64]() -> String:
+    return "float"
+
+
+def test_constants_decide_clauses_and_overloads() raises:
+    assert_equal(half_of_even[4](), 2)
+    assert_equal(literal_kind[1]() + literal_kind[1.0](), "intfloat")
+
+
 def main() raises:
     test_normal_forms()
     test_kinds_of_parameter()
     test_infer_only()
     test_partial_binding()
+    test_parametric_aliases()
     test_parameter_lists()
     test_type_lists()
+    test_type_list_values()
     test_rebind()
     test_evidence()
     test_overloads_by_clause()
@@ -496,4 +658,11 @@ def main() raises:
     test_automatic_parameters()
     test_functions_as_parameters()
     test_computed_field_types()
+    test_literals_and_inference()
     test_refinement_reaches_containers()
+    test_compound_clauses()
+    test_conditional_witnesses()
+    test_type_equality_clause()
+    test_auto_parameterised_struct()
+    test_inference_through_aliases()
+    test_constants_decide_clauses_and_overloads()

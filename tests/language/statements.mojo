@@ -187,6 +187,19 @@ def test_nested_places() raises:
     assert_equal(grid[1][0] + grid[0][1] + Int(vectors[0][1]), 14)
 
 
+def test_swapping_elements() raises:
+    var xs: List[String] = ["a", "b"]
+    xs[0], xs[1] = xs[1], xs[0]
+    var a = 0
+    var b = 1
+    for _ in range(5):
+        a, b = b, a + b
+    var i = 0
+    var ys = [0, 0]
+    i, ys[i] = 1, 7
+    assert_equal(String(xs[0], xs[1], a, ys[0], ys[1]), "ba570")
+
+
 def test_typed_and_split_declarations() raises:
     var a: Float64
     var b: String
@@ -225,6 +238,71 @@ def test_iterating_literals_and_temporaries() raises:
     assert_true(2 in [1, 2] and "b" in ("a", "b") and "é" in text and 3 not in {1, 2})
 
 
+struct Lines(Movable):
+    var left: Int
+
+    def __init__(out self, left: Int):
+        self.left = left
+
+    def __iter__(var self) -> Self:
+        return self^
+
+    def __next__(mut self) raises StopIteration -> List[Int]:
+        if self.left == 0:
+            raise StopIteration()
+        self.left -= 1
+        return [self.left]
+
+
+def test_iterator_of_owned_values() raises:
+    var all = List[List[Int]]()
+    for var line in Lines(2):
+        line.append(9)
+        all.append(line^)
+    for line in Lines(1):
+        all.append(line.copy())
+    assert_equal(String(all), "[[1, 9], [0, 9], [0]]")
+
+
+def stop() raises StopIteration:
+    raise StopIteration()
+
+
+def test_stop_iteration_from_the_body_is_not_swallowed() raises:
+    var log = String()
+    try:
+        for i in range(3):
+            log += String(i)
+            stop()
+        log += "finished"
+    except:
+        log += "!"
+    assert_equal(log, "0!")
+
+
+@fieldwise_init
+struct Locked:
+    var data: List[Int]
+
+    def __enter__(mut self) -> ref[self.data] List[Int]:
+        return self.data
+
+
+@fieldwise_init
+struct Both:
+    def __enter__(self) -> Tuple[Int, String]:
+        return 1, "a"
+
+
+def test_with_targets() raises:
+    var lock = Locked([])
+    with lock as ref data:
+        data.append(1)
+    with (Both() as (n, s), Both() as other):
+        lock.data.append(n + s.byte_length() + other[0])
+    assert_equal(String(lock.data), "[1, 3]")
+
+
 def main() raises:
     test_shadowing_and_late_initialisation()
     test_destructuring()
@@ -236,6 +314,10 @@ def main() raises:
     test_named_manager()
     test_endless_loop_needs_no_return()
     test_nested_places()
+    test_swapping_elements()
     test_typed_and_split_declarations()
     test_returning_tuples()
     test_iterating_literals_and_temporaries()
+    test_iterator_of_owned_values()
+    test_stop_iteration_from_the_body_is_not_swallowed()
+    test_with_targets()

@@ -186,6 +186,103 @@ def test_triviality() raises:
     assert_true(IsTriviallyMovable[Holder[String]])
 
 
+@fieldwise_init
+struct Parent(Copyable):
+    var children: List[Child]
+
+
+@fieldwise_init
+struct Child(Copyable):
+    var family: Dict[String, Parent]
+    var back: Tuple[Optional[Pointer[Parent, MutUntrackedOrigin]], Int]
+
+
+def test_mutual_recursion() raises:
+    var p = Parent([Child({"in-law": Parent([])}, (None, 4))])
+    assert_equal(p.copy().children[0].back[1], 4)
+
+
+@fieldwise_init
+struct Outline[T: Copyable & Deinitable & Equatable & Writable](Copyable, Equatable, Writable):
+    var label: Self.T
+    var parts: List[Self]
+
+
+def test_defaults_of_a_recursive_struct() raises:
+    var a = Outline[Int](1, [Outline[Int](2, [])])
+    assert_true(a == a.copy())
+    assert_true("label=2" in String(a))
+
+
+struct Large(Copyable):
+    var data: Array[Int, 100_000]
+
+    def __init__(out self):
+        self.data = {fill = 1}
+
+
+def touched(var x: Large) -> Large:
+    x.data[99_999] = 2
+    return x^
+
+
+def test_large_values() raises:
+    var a = Large()
+    assert_equal(touched(a.copy()).data[99_999] + a.data[99_999], 3)
+
+
+struct Builder(Movable):
+    var text: String
+
+    def __init__(out self):
+        self.text = ""
+
+    def add(mut self, part: String) -> ref[self] Self:
+        self.text += part
+        return self
+
+    def then(var self, part: String) -> Self:
+        self.text += part
+        return self^
+
+    def finish(deinit self) -> String:
+        return self.text^
+
+
+def test_method_chains() raises:
+    var b = Builder()
+    _ = b.add("a").add("b")
+    assert_equal(b^.then("c").then("d").finish(), "abcd")
+
+
+struct Quantity[unit: StaticString](ImplicitlyCopyable):
+    var amount: Int
+
+    def __init__(out self, amount: Int):
+        self.amount = amount
+
+    def __init__(out self: Quantity["s"], *, minutes: Int):
+        self.amount = minutes * 60
+
+
+def test_initializers_that_fix_parameters() raises:
+    assert_equal(Quantity(minutes=2).amount, 120)
+
+
+@fieldwise_init
+struct Blank(ImplicitlyCopyable, Equatable):
+    pass
+
+
+def test_values_of_no_size() raises:
+    var xs: List[Blank] = [{}, {}]
+    xs.append(Blank())
+    var nothing = None
+    var nones: List[NoneType] = [nothing]
+    var o = Optional(Blank())
+    assert_equal(len(xs) + len(nones) + Int(Bool(o)) + Int(xs[0] == xs[2]), 6)
+
+
 def main() raises:
     test_members()
     test_recursion_through_a_list()
@@ -195,3 +292,9 @@ def main() raises:
     test_extensions()
     test_register_passable()
     test_triviality()
+    test_mutual_recursion()
+    test_defaults_of_a_recursive_struct()
+    test_large_values()
+    test_method_chains()
+    test_initializers_that_fix_parameters()
+    test_values_of_no_size()

@@ -246,6 +246,81 @@ def test_loop_over_any_iterable() raises:
     assert_equal(count_items(xs) + count_items(range(3)), 5)
 
 
+trait Container(Sized):
+    comptime Element: Copyable & Deinitable
+
+    def __getitem__(ref self, i: Int) -> ref[self] Self.Element: ...
+
+    def last(self) -> Self.Element:
+        return self[len(self) - 1].copy()
+
+
+trait NumberContainer(Container):
+    comptime Element: Copyable & Deinitable & Intable
+
+
+@fieldwise_init
+struct Single[T: Copyable & Deinitable](Container, NumberContainer where conforms_to(T, Intable)):
+    comptime Element = Self.T
+    var value: Self.T
+
+    def __len__(self) -> Int:
+        return 1
+
+    def __getitem__(ref self, i: Int) -> ref[self] Self.T:
+        return Pointer(to=self.value).unsafe_origin_cast[origin_of(self)]()[]
+
+
+def as_int(c: Some[NumberContainer]) -> Int:
+    return Int(c.last())
+
+
+def copy_last[A: Container, B: Container](a: A, mut b: B) where A.Element == B.Element:
+    b[0] = rebind_var[B.Element](a.last())
+
+
+def test_refined_associated_type() raises:
+    var b = Single(0.5)
+    copy_last(Single(2.5), b)
+    assert_equal(as_int(b), 2)
+
+
+trait Number(ImplicitlyCopyable, Deinitable):
+    @implicit
+    def __init__(out self, n: Int): ...
+
+    def __mul__(self, other: Self) -> Self: ...
+
+    def __imul__(mut self, other: Self):
+        self = self * other
+
+    @staticmethod
+    def one() -> Self:
+        return Self(1)
+
+
+struct Mod7(Number, TrivialRegisterPassable):
+    var n: Int
+
+    @implicit
+    def __init__(out self, n: Int):
+        self.n = n % 7
+
+    def __mul__(self, other: Self) -> Self:
+        return self.n * other.n
+
+
+def power[N: Number](base: N, times: Int) -> N:
+    var result = N.one()
+    for _ in range(times):
+        result *= base
+    return result * 2
+
+
+def test_operators_and_conversions_in_traits() raises:
+    assert_equal(power(Mod7(3), 2).n, 4)
+
+
 trait Closer(Movable):
     def close(deinit self) -> Int: ...
 
@@ -342,6 +417,115 @@ def test_conditional_extension() raises:
     assert_false(conforms_to(Optional[String], Describe))
 
 
+@fieldwise_init
+struct Mapped[I: Iterator, R: Movable, f: def(var I.Element) thin -> R](Iterator):
+    comptime Element = Self.R
+    var source: Self.I
+
+    def __next__(mut self) raises StopIteration -> Self.R:
+        return Self.f(next(self.source))
+
+
+def negated(var n: Int) -> Int:
+    return -n
+
+
+def test_iterator_adapter() raises:
+    var source = iter(range(3))
+    var text = String()
+    for n in Mapped[type_of(source), Int, negated](source):
+        text += String(n)
+    assert_equal(text, "0-1-2")
+
+
+trait Family:
+    comptime Of[T: Copyable & Deinitable]: Sized & Deinitable
+    comptime dtype: DType = DType.int8
+
+    @staticmethod
+    def wrap[T: Copyable & Deinitable](x: T) -> Self.Of[T]: ...
+
+    @staticmethod
+    def unit() -> Scalar[Self.dtype]:
+        return 1
+
+
+struct Lists(Family):
+    comptime Of[T: Copyable & Deinitable]: Sized & Deinitable = List[T]
+    comptime dtype = DType.float32
+
+    @staticmethod
+    def wrap[T: Copyable & Deinitable](x: T) -> List[T]:
+        return [x.copy(), x.copy()]
+
+
+def wrapped_size[F: Family]() -> String:
+    return String(len(F.wrap("a")), F.unit())
+
+
+def test_type_families() raises:
+    assert_equal(wrapped_size[Lists](), "21.0")
+
+
+trait HasName:
+    def name(self) -> String: ...
+
+
+trait AlsoHasName:
+    def name(self) -> String: ...
+
+
+@fieldwise_init
+struct Twin(AlsoHasName, HasName):
+    def name(self) -> String:
+        return "twin"
+
+
+def ask[T: HasName & AlsoHasName](x: T) -> String:
+    return x.name()
+
+
+def test_one_method_for_two_traits() raises:
+    assert_equal(ask(Twin()), "twin")
+
+
+trait Greeter:
+    def greet(self, name: String = "you") -> String:
+        return "hi " + name
+
+    def greet(self, n: Int) -> String:
+        return self.greet() * n
+
+
+@fieldwise_init
+struct Loud(Greeter):
+    def greet(self, name: String = "you") -> String:
+        return "HI"
+
+
+def test_overriding_one_overload() raises:
+    assert_equal(Loud().greet(2), "HIHI")
+
+
+@fieldwise_init
+struct Slot(Boolable, ImplicitlyCopyable, Indexer, Intable):
+    var n: Int
+
+    def __index__(self) -> Int:
+        return self.n
+
+    def __int__(self) -> Int:
+        return self.n
+
+    def __bool__(self) -> Bool:
+        return self.n != 0
+
+
+def test_own_index_type() raises:
+    var xs: List[Int] = [5, 6]
+    assert_equal(xs[Slot(1)] + Int(Slot(1)) + Int(Bool(Slot(2))), 8)
+
+
 def main() raises:
     test_associated_members()
     test_which_default_wins()
@@ -350,7 +534,14 @@ def main() raises:
     test_generic_and_overloaded_requirements()
     test_required_value_of_type_self()
     test_loop_over_any_iterable()
+    test_refined_associated_type()
+    test_operators_and_conversions_in_traits()
     test_consuming_requirement()
     test_own_writer()
     test_expression_templates()
     test_conditional_extension()
+    test_iterator_adapter()
+    test_type_families()
+    test_one_method_for_two_traits()
+    test_overriding_one_overload()
+    test_own_index_type()

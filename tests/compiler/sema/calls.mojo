@@ -137,6 +137,17 @@ def two_steps(n: Int):
     var b: Plain = n
 
 
+def many(*xs: Int):
+    pass
+
+
+def splats(xs: List[Int], *ys: Int):
+    # CHECK: :[[@LINE+1]]:{{.*}} error: cannot call 'many': '*' forwards only a variadic argument of the same kind, and this is 'List[Int]'
+    many(*xs)
+    # CHECK: :[[@LINE+1]]:{{.*}} error: cannot call 'area': '*' can be passed only to a variadic argument
+    _ = area(*ys)
+
+
 def pack[*Ts: Writable](i: Int, *xs: *Ts):
     # CHECK: :[[@LINE+1]]:{{.*}} error: 'i' is not known until run time, and a compile-time value is needed here
     print(xs[i])
@@ -150,7 +161,7 @@ def mixed_literals(flag: Bool, n: Int, s: String):
     _ = [n, s]
     # CHECK: :[[@LINE+1]]:{{.*}} error: the two sides have different types: 'Int' and 'String'
     _ = n if flag else s
-    # CHECK: :[[@LINE+1]]:{{.*}} error: 'Array[Int, 2]' needs '2' elements, and this literal has 3
+    # CHECK: :[[@LINE+1]]:{{.*}} error: 'Array[Int, 2]' cannot hold a literal of 3 elements
     var a: Array[Int, 2] = [1, 2, 3]
     # CHECK: :[[@LINE+1]]:{{.*}} error: this element is the literal "two", and the list's elements are 'Int'
     var b: List[Int] = [1, "two"]

@@ -170,9 +170,48 @@ def weaker_clause():
     comptime f: def[n: Int]() thin -> None = needs
 
 
+def patterns(n: Int, o: Optional[Int], t: Tuple[Int, Int], f: Fault):
+    # CHECK: :[[@LINE+1]]:{{.*}} error: cannot apply '==' to 'Int' and the literal "text"
+    if case "text" = n:
+        pass
+    # CHECK: :[[@LINE+1]]:{{.*}} error: 'Optional[Int]' has no case 'Sone'; did you mean 'None'?
+    if case .Sone(x) = o:
+        print(x)
+    # CHECK: :[[@LINE+1]]:{{.*}} error: cannot unpack 2 values into 3 targets
+    if case (a, b, c) = t:
+        print(a, b, c)
+    # CHECK: :[[@LINE+1]]:{{.*}} error: 'Fault' has no member 'm'
+    if case Fault(m=1) = f:
+        pass
+    # CHECK: :[[@LINE+1]]:{{.*}} error: 'Fault' has no member '__len__'
+    if case [d] = f:
+        print(d)
+    # CHECK: :[[@LINE+2]]:{{.*}} error: 'e' is already defined in this scope
+    # CHECK: :[[@LINE+1]]:{{.*}} note: the earlier one is here
+    if case (e, e) = t:
+        pass
+    if case .Some(i) = o:
+        # CHECK: :[[@LINE+1]]:{{.*}} error: cannot assign here: 'i' is immutable; an argument needs 'mut' or 'var', and a loop's target 'ref' or 'var'
+        i += 1
+    # CHECK: :[[@LINE+1]]:{{.*}} error: unknown name 'i'
+    print(i)
+
+
 def alternatives_differ(t: Tuple[Int, String]):
     # CHECK: :[[@LINE+1]]:{{.*}} error: each alternative must bind the same names, with the same types
     if case (x, "a") | (0, x) = t:
+        pass
+
+
+def alternatives_bind_other_names(t: Tuple[Int, Int]):
+    # CHECK: :[[@LINE+1]]:{{.*}} error: each alternative must bind the same names, with the same types
+    if case (g, 0) | (0, h) = t:
+        pass
+
+
+def alternative_binds_nothing(t: Tuple[Int, Int]):
+    # CHECK: :[[@LINE+1]]:{{.*}} error: each alternative must bind the same names, with the same types
+    if case (g, 0) | (0, 1) = t:
         pass
 
 

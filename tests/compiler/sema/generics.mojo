@@ -193,3 +193,16 @@ def origin_of_a_temporary():
 # CHECK: :[[@LINE+1]]:{{.*}} error: the declaration of 'Forever' depends on itself
 comptime Forever[n: Int]: Int = Forever[n + 1]
 comptime NEVER = Forever[0]
+
+
+def refinement_ends[T: AnyType](x: T):
+    comptime if conforms_to(T, Writable) or conforms_to(T, Sized):
+        # CHECK: :[[@LINE+1]]:{{.*}} error: no overload of 'print' fits this call
+        print(x)
+
+
+def comptime_capture(n: Int):
+    def inner() {n} -> Int:
+        return n
+    # CHECK: :[[@LINE+1]]:{{.*}} error: 'inner' is not known until run time, and a compile-time value is needed here
+    comptime k = inner()

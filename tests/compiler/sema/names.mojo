@@ -1,7 +1,7 @@
 # Name lookup, declarations and statements that are refused.
 # RUN: not %fervor build --max-errors 0 --emit kgen -o %t %s 2> %t.err
 # RUN: FileCheck %s < %t.err
-# RUN: grep -c ': error: ' %t.err | grep -x 44
+# RUN: grep -c ': error: ' %t.err | grep -x 49
 
 @fieldwise_init
 struct Point(ImplicitlyCopyable):
@@ -28,8 +28,8 @@ def misspelt(counter: Int, p: Point):
 def needs_import():
     # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: unknown name 'Set'; add 'from std.collections import Set'
     _ = Set[Int]()
-    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: unknown name 'abort'; add 'from std.os import abort'
-    abort()
+    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: unknown name 'Variant'; add 'from std.utils import Variant'
+    _ = Variant[Int](1)
 
 
 def no_cascade():
@@ -223,4 +223,35 @@ def untyped(x):
 
 # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: unknown name 'dt'
 def later_parameter[a: Scalar[dt], dt: DType]():
+    pass
+
+
+# CHECK-DAG: :[[@LINE+1]]:{{.*}} error: this function is declared not to return, and can reach its end
+def never_returns() -> Never:
+    pass
+
+
+# CHECK-DAG: :[[@LINE+1]]:{{.*}} error: 'a' is not known until run time, and a compile-time value is needed here
+def default_uses_arg(a: Int, b: Int = a):
+    pass
+
+
+# CHECK-DAG: :[[@LINE+1]]:{{.*}} error: cannot convert the literal "x" to 'Int'
+def default_wrong(a: Int = "x"):
+    pass
+
+
+struct DupField:
+    var a: Int
+    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: 'a' is already defined
+    var a: Int
+
+
+struct Dup:
+    pass
+
+
+# CHECK-DAG: :[[@LINE+2]]:{{.*}} error: 'Dup' is already defined
+# CHECK-DAG: :[[@LINE-5]]:{{.*}} note: the earlier one is here
+struct Dup:
     pass

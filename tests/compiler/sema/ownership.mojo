@@ -170,6 +170,13 @@ def invalidated_in_a_dict(mut d: Dict[Int, String]) raises:
     print(value)
 
 
+def grown_while_iterating(mut xs: List[Int]):
+    # CHECK: :[[@LINE+2]]:{{.*}} error: use of a reference into 'xs' that was invalidated
+    # CHECK: :[[@LINE+2]]:{{.*}} note: 'xs' is changed here, which may move or destroy what it holds
+    for x in xs:
+        xs.append(1)
+
+
 def abandoned():
     # CHECK: :[[@LINE+2]]:{{.*}} error: 'p' is abandoned without being explicitly destroyed: call 'hand_in()'
     # CHECK: :[[@LINE+1]]:{{.*}} note: it is not consumed after this
@@ -204,3 +211,112 @@ struct Holder(not Deinitable):
     # CHECK: :[[@LINE+1]]:{{.*}} error: 'self.permit' is abandoned without being explicitly destroyed: call 'hand_in()'
     def close(deinit self):
         pass
+
+
+def span_invalidated(mut s: String):
+    var v = s[byte=0:1]
+    s += "more"
+    # CHECK: :[[@LINE+2]]:{{.*}} error: use of a reference into 's' that was invalidated
+    # CHECK: :[[@LINE-2]]:{{.*}} note: 's' is changed here, which may move or destroy what it holds
+    print(v)
+
+
+def list_slice_invalidated(mut xs: List[Int]):
+    var v = xs[0:1]
+    xs.append(1)
+    # CHECK: :[[@LINE+2]]:{{.*}} error: use of a reference into 'xs' that was invalidated
+    # CHECK: :[[@LINE-2]]:{{.*}} note: 'xs' is changed here, which may move or destroy what it holds
+    print(v[0])
+
+
+def closure_invalidates(mut xs: List[String]):
+    def grow() {mut xs}:
+        xs.append("a")
+
+    ref first = xs[0]
+    grow()
+    # CHECK: :[[@LINE+2]]:{{.*}} error: use of a reference into 'xs' that was invalidated
+    # CHECK: :[[@LINE-2]]:{{.*}} note: 'xs' is changed here, which may move or destroy what it holds
+    print(first)
+
+
+def pointer_invalidates(mut xs: List[String]):
+    var p = Pointer(to=xs)
+    ref first = xs[0]
+    p[].append("a")
+    # CHECK: :[[@LINE+2]]:{{.*}} error: use of a reference into 'xs' that was invalidated
+    # CHECK: :[[@LINE-2]]:{{.*}} note: 'xs' is changed here, which may move or destroy what it holds
+    print(first)
+
+
+def double_move(var xs: List[Int]):
+    # CHECK: :[[@LINE+2]]:{{.*}} error: use of moved value 'xs'
+    # CHECK: :[[@LINE+1]]:{{.*}} note: 'xs' was moved here, which left it uninitialized
+    var t = (xs^, xs^)
+
+
+def captures_uninitialised():
+    var n: Int
+
+    # CHECK: :[[@LINE+2]]:{{.*}} error: use of uninitialized value 'n'
+    # CHECK: :[[@LINE-3]]:{{.*}} note: 'n' is not initialized on every path from here
+    def inner() {n}:
+        print(n)
+
+    inner()
+
+
+def move_in_comptime_for(var xs: List[Int]):
+    comptime for _ in range(2):
+        # CHECK: :[[@LINE+2]]:{{.*}} error: use of moved value 'xs'
+        # CHECK: :[[@LINE+1]]:{{.*}} note: 'xs' was moved here, in an earlier round of the loop, which left it uninitialized
+        take(xs^)
+
+
+def move_in_finally(var xs: List[Int]):
+    try:
+        take(xs^)
+    finally:
+        # CHECK: :[[@LINE+2]]:{{.*}} error: use of moved value 'xs'
+        # CHECK: :[[@LINE-3]]:{{.*}} note: 'xs' was moved here, which left it uninitialized
+        print(len(xs))
+
+
+struct Wrapper[T: AnyType]:
+    var x: Self.T
+
+
+# CHECK: :[[@LINE+1]]:{{.*}} error: 'p' is abandoned without being explicitly destroyed: its type 'Wrapper[T]' is not known to be 'Deinitable'
+def drops[T: AnyType](var p: Wrapper[T]):
+    pass
+
+
+@fieldwise_init
+struct Linear(not Deinitable):
+    pass
+
+
+def discards():
+    # CHECK: :[[@LINE+2]]:{{.*}} error: a temporary is abandoned without being explicitly destroyed: its type 'Linear' is not 'Deinitable'
+    # CHECK: :[[@LINE+1]]:{{.*}} note: it is not consumed after this
+    _ = Linear()
+
+
+def tstring_moved(var xs: List[Int]):
+    var t = t"{xs}"
+    take(xs^)
+    # CHECK: :[[@LINE+2]]:{{.*}} error: use of a reference to 'xs' after it was moved
+    # CHECK: :[[@LINE-2]]:{{.*}} note: 'xs' was moved here, which left it uninitialized
+    print(t)
+
+
+@explicit_destroy("call 'finish()'")
+@fieldwise_init
+struct Job(not Deinitable):
+    pass
+
+
+def unfinished():
+    # CHECK: :[[@LINE+2]]:{{.*}} error: 'job' is abandoned without being explicitly destroyed: call 'finish()'
+    # CHECK: :[[@LINE+1]]:{{.*}} note: it is not consumed after this
+    var job = Job()

@@ -102,6 +102,81 @@ def maybe_immutable(ref a: String):
     a += "x"
 
 
+def pointers(n: Int, mut m: Int):
+    # CHECK: :[[@LINE+1]]:{{.*}} error: cannot assign here: this reference is immutable
+    Pointer(to=n)[] = 1
+    # CHECK: :[[@LINE+1]]:{{.*}} error: cannot convert 'Pointer[Int, m]' to 'Pointer[Int, MutUntrackedOrigin]': their origins differ
+    var q: Pointer[Int, MutUntrackedOrigin] = Pointer(to=m)
+
+
 # CHECK: :[[@LINE+1]]:{{.*}} error: only a method can have a 'deinit' argument
 def outsider(deinit xs: List[Int]):
     pass
+
+
+def escape_pointer() -> Pointer[Int, ImmStaticOrigin]:
+    var n = 1
+    # CHECK: :[[@LINE+1]]:{{.*}} error: cannot convert 'Pointer[Int, n]' to 'Pointer[Int, ImmStaticOrigin]'
+    return Pointer(to=n)
+
+
+def view_after_block():
+    var outer = String("a")
+    var v = StringSpan(outer)
+    if True:
+        var inner = String("b")
+        # CHECK: :[[@LINE+1]]:{{.*}} error: cannot convert 'StringSpan[ImmOrigin(inner)]' to 'StringSpan[ImmOrigin(outer)]': their origins differ
+        v = StringSpan(inner)
+    print(v)
+
+
+def both(a: List[Int], var b: List[Int]):
+    pass
+
+
+def move_and_borrow(var xs: List[Int]):
+    # CHECK: :[[@LINE+2]]:{{.*}} error: this argument reaches 'xs', which the same call can also write to
+    # CHECK: :[[@LINE+1]]:{{.*}} note: the writable access is through this argument
+    both(xs, xs^)
+
+
+def move_from_capture(var xs: List[Int]):
+    def inner() {xs^}:
+        # CHECK: :[[@LINE+1]]:{{.*}} error: cannot transfer 'xs': it is reached through a reference, and not owned here
+        take(xs^)
+
+
+def move_from_mut_capture(var xs: List[Int]):
+    def inner() {mut xs}:
+        # CHECK: :[[@LINE+1]]:{{.*}} error: cannot transfer 'xs': it is reached through a reference, and not owned here
+        take(xs^)
+
+
+def tuple_of_lists(var t: Tuple[List[Int], Int]):
+    # CHECK: :[[@LINE+1]]:{{.*}} error: cannot copy a value of type 'List[Int]' implicitly; write '.copy()', or transfer it with '^'
+    var a, b = t^
+
+
+def extend_self(mut xs: List[String]):
+    # CHECK: :[[@LINE+2]]:{{.*}} error: this argument reaches 'xs', which the same call can also write to
+    # CHECK: :[[@LINE+1]]:{{.*}} note: the writable access is through this argument
+    xs.extend(Span(xs))
+
+
+def swap_same(mut n: Int):
+    # CHECK: :[[@LINE+2]]:{{.*}} error: this argument reaches 'n', which the same call can also write to
+    # CHECK: :[[@LINE+1]]:{{.*}} note: the writable access is through this argument
+    swap(n, n)
+
+
+def self_write(mut s: String):
+    # CHECK: :[[@LINE+2]]:{{.*}} error: this argument reaches 's', which the same call can also write to
+    # CHECK: :[[@LINE+1]]:{{.*}} note: the writable access is through this argument
+    s.write(s)
+
+
+def variadic_alias(mut *xs: Int):
+    var n = 1
+    # CHECK: :[[@LINE+2]]:{{.*}} error: this argument reaches 'n', which the same call can also write to
+    # CHECK: :[[@LINE+1]]:{{.*}} note: the writable access is through this argument
+    variadic_alias(n, n)

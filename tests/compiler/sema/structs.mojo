@@ -1,7 +1,7 @@
 # Structs, traits and decorators that are refused.
 # RUN: not %fervor build --max-errors 0 --emit kgen -o %t %s 2> %t.err
 # RUN: FileCheck %s < %t.err
-# RUN: grep -c ': error: ' %t.err | grep -x 34
+# RUN: grep -c ': error: ' %t.err | grep -x 41
 
 trait Shape:
     comptime sides: Int
@@ -98,6 +98,25 @@ trait Circular(Circular):
 # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: expected a trait, and got the type 'String'
 struct Inherits(String):
     pass
+
+
+struct Fields:
+    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: 'Shape' is a trait, not a type; use it as the bound of a parameter, or in 'Some[...]'
+    var a: Shape
+    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: 'Some' is allowed only in the type of an argument
+    var b: Some[Shape]
+    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: the type 'List[T]' needs a value for its parameter 'T'
+    var c: List
+
+
+# CHECK-DAG: :[[@LINE+1]]:{{.*}} error: 'Itself' contains itself, through its field 'next'; hold it behind a pointer or in a 'List'
+struct Itself:
+    var next: Itself
+
+
+# CHECK-DAG: :[[@LINE+1]]:{{.*}} error: 'ThroughOptional' contains itself, through its field 'next'; hold it behind a pointer or in a 'List'
+struct ThroughOptional:
+    var next: Optional[ThroughOptional]
 
 
 struct NoSelf:
@@ -226,11 +245,26 @@ def on_a_function():
     pass
 
 
+struct ImplicitPair:
+    @implicit
+    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: an '@implicit' initializer must be callable with one argument
+    def __init__(out self, a: Int, b: Int):
+        pass
+
+
 @inline(.never)
 # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: this conflicts with the function's other inlining decorator
 @always_inline
 def conflicting():
     pass
+
+
+@always_inline("builtin")
+# CHECK-DAG: :[[@LINE+1]]:{{.*}} error: an '@always_inline("builtin")' function cannot have control flow
+def branching(n: Int) -> Int:
+    if n > 0:
+        return 1
+    return 0
 
 
 @export

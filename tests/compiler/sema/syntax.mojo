@@ -1,7 +1,7 @@
 # Declarations and patterns whose form is wrong.
 # RUN: not %fervor build --max-errors 0 --emit kgen -o %t %s 2> %t.err
 # RUN: FileCheck %s < %t.err
-# RUN: grep -c ': error: ' %t.err | grep -x 47
+# RUN: grep -c ': error: ' %t.err | grep -x 48
 
 
 def neither_type_nor_value():
@@ -192,6 +192,12 @@ def typed_except():
 def lone_try():
     # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: 'try' needs an 'except' or a 'finally'
     try:
+        pass
+
+
+def missing_colon(n: Int):
+    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: expected ':' before the body, but found the end of the line
+    if n > 0
         pass
 
 

@@ -136,3 +136,23 @@ def documented(count: Int):
         cuont: How often.
     """
     pass
+
+
+# CHECK: :[[@LINE+1]]:{{.*}} warning: the docstring has 'Raises:', and the function does not raise
+def claims_to_raise():
+    """Does nothing.
+
+    Raises:
+        Never.
+    """
+    pass
+
+
+# CHECK: :[[@LINE+1]]:{{.*}} warning: the docstring has 'Returns:', and the function has no result
+def claims_a_result():
+    """Does nothing.
+
+    Returns:
+        Something.
+    """
+    pass
