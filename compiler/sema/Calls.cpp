@@ -15,6 +15,18 @@ Value Checker::emitCall(const Expr *expr, Param expected, StringRef tag) {
   Operands operands;
   if (!emitOperands(expr->children.drop_front(), operands))
     return {};
+  auto takesKeywords = [](const Callee &each) {
+    if (each.decl && each.decl->syntax)
+      return llvm::any_of(each.decl->syntax->function->arguments, [](const syntax::Input &input) {
+        return input.variadic == syntax::Variadic::Keyword;
+      });
+    return each.type() && llvm::any_of(each.type().arguments(), [](Param input) {
+             return Input::from(input).variadic == Variadic::Keywords;
+           });
+  };
+  if (constantMode && callee.is(Form::Function) &&
+      llvm::any_of(callee.pending->callees, takesKeywords))
+    return outline(expr, {});
   auto takesTag = [&](const Callee &each) {
     return each.decl && succeeded(sema.resolveSignature(each.decl)) &&
            llvm::any_of(each.type().arguments(), [&](Param input) { return input.text() == tag; });

@@ -178,6 +178,8 @@ Param Sema::conformance(Param type, Param trait) {
     applyExtensions();
   if (Param cached = conformanceCache.lookup({type, trait}))
     return cached;
+  if (type.isNone() && !refines(knownTrait(Known::TrivialRegisterPassable), trait))
+    return conformance(knownType(Known::NoneMembers), trait);
   StructDecl *decl = structOf(type);
   Param condition;
   if (trait.is(ParamKind::FunctionType) && (!decl || decl->isClosure)) {
@@ -229,19 +231,19 @@ Param Sema::resolve(Param projection) {
   if (Param cached = projectionCache.lookup(projection))
     return cached;
   Param type = projection.operand(0);
-  StructDecl *decl = structOf(type);
+  StructDecl *decl = structOf(type.isNone() ? knownType(Known::NoneMembers) : type);
   Param result;
   if (!type.isConcreteKind()) {
     result = withFullBound(*this, projection);
   } else if (projection.is(ParamKind::Member)) {
-    if (decl)
+    if (decl && !type.isNone())
       result = bindingsOf(type)(
           Checker(*this, decl->module, decl).findAssociated(*decl, projection.text()));
   } else if (projection.operands().size() == 2) {
     result = Checker(*this, prelude, prelude).findCallWitness(type, projection.operand(1));
   } else if (auto *requirement = dyn_cast_or_null<FunctionDecl>(findSymbol(projection.text()))) {
     if (decl)
-      result = bindingsOf(type)(witnessOf(decl, requirement));
+      result = bindingsOf(type.isNone() ? decl->selfType : type)(witnessOf(decl, requirement));
     else if (!requirement->is(FunctionDecl::Requirement))
       result = params.make(ParamKind::Function, {}, type, requirement->symbol);
   }

@@ -76,6 +76,8 @@ struct AliasDecl : Decl {
   Param value;
   /// In a trait: the type, or the bound, that a struct's value must have.
   Param declaredType;
+  /// In place of a value: the overloaded function that this is another name for.
+  StringAttr overloads;
 };
 
 struct FunctionDecl : Decl {

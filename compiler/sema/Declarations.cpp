@@ -27,7 +27,10 @@ void Checker::declareAlias(AliasDecl &decl, const Stmt &statement, bool isInTrai
   checkObligations();
   if (initial) {
     Value value = emitExpr(initial, type);
-    if (value.isRunTime() || !type)
+    if (value.is(Form::Function) && initial->kind == ExprKind::Name && !type &&
+        decl.parent == module && value.pending->callees.size() > 1 && decl.parameters.empty())
+      decl.overloads = sema.text(initial->text);
+    else if (value.isRunTime() || !type)
       decl.value = value ? toConstant(value) : Param();
     else if (Value converted = convertToOpen(value, type))
       decl.value = toConstant(converted);

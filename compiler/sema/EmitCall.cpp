@@ -40,7 +40,8 @@ Value Checker::packArguments(const Input &argument, Param type, ArrayRef<const O
   }
   if (argument.variadic == Variadic::Keywords) {
     if (constantMode)
-      return error(location) << "keyword variadics in a compile-time call are not supported yet";
+      return error(location) << "an initializer with keyword variadics cannot be called in a "
+                                "compile-time expression; call it from a function";
     Value dictionary = toOwned(construct(type, {}, location));
     Value target = dictionary;
     target.form = dictionary ? Form::Place : Form::Error;

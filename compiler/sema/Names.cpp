@@ -93,6 +93,10 @@ Value Checker::valueOfAlias(AliasDecl *alias, kgen::Substitution &substitute, Lo
   if (failed(sema.resolveSignature(alias)))
     return {};
   warnIfDeprecated(alias, alias->name, location);
+  bool broken = false;
+  if (alias->overloads)
+    return valueOf(sema.lookupGlobal(alias->module, alias->overloads, broken), alias->name,
+                   location);
   Param value = alias->value;
   if (!alias->parameters.empty()) {
     Value generic = constant(

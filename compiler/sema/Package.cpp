@@ -41,6 +41,7 @@ void transfer(Archive &archive, Decl *decl) {
     archive("constraints", alias->constraints);
     archive("value", alias->value);
     archive("type", alias->declaredType);
+    archive("overloads", alias->overloads);
   } else if (auto *function = dyn_cast<FunctionDecl>(decl)) {
     archive("flags", function->flags);
     archive("outer", function->outerParameters);

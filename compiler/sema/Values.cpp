@@ -276,6 +276,14 @@ static Param rootOrigin(Param origin) {
 
 /// Has the call that just filled a temporary fill `destination` instead.
 bool Checker::buildInPlace(const Value &destination, const Value &value, bool isFresh) {
+  // Each arm of a conditional expression has filled the temporary with a call of its own.
+  if (value.isTemporary && isFresh && isa<mlir::BlockArgument>(destination.ir) &&
+      !value.ir.hasOneUse() && llvm::all_of(value.ir.getUsers(), [&](mlir::Operation *user) {
+        return isa<lit::CallOp>(user) && user->getBlock() != value.ir.getDefiningOp()->getBlock();
+      })) {
+    mlir::Value(value.ir).replaceAllUsesWith(destination.ir);
+    return true;
+  }
   if (!value.isTemporary || !value.ir.hasOneUse() || builder.getInsertionBlock()->empty())
     return false;
   auto call = dyn_cast<lit::CallOp>(*value.ir.user_begin());
