@@ -9,9 +9,8 @@ class Module;
 
 namespace fervor::codegen {
 
-/// Code outside loops runs once per call, so it gains least from optimisation. Inlining may not
-/// take a function past `limit` instructions of such code. A function that has more to begin with
-/// is left unoptimised, once its loops have been moved into functions of their own.
+/// Withholds from LLVM the bulk that gains least from it: tables, and long sequences of calls
+/// outside loops. Unrolled arithmetic is always optimised. docs/limits.md gives the rules.
 void limitLargeFunctions(llvm::Module &module, uint64_t limit);
 
 } // namespace fervor::codegen

@@ -155,7 +155,8 @@ constexpr Flag flags[] = {
      readLimit<&elaborate::Options::maxComptimeMemory>},
     {"--max-instantiation-depth", "N", "how deep instantiations may nest",
      readLimit<&elaborate::Options::maxInstantiationDepth>},
-    {"--max-optimized-size", "N", "optimise only the loops of a function larger than this",
+    {"--max-optimized-size", "N",
+     "the size from which tables and long runs of calls are optimised less",
      [](Invocation &in, StringRef value) {
        return readNumber(value, in.codegen.maxOptimizedSize);
      }},
