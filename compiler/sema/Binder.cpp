@@ -237,6 +237,14 @@ void Binder::inferFromValue(Param pattern, const Operand &operand, bool allowImp
       return;
     }
     bool isNumber = sema.isKnown(pattern, Known::SIMD) && waitsForType(sema, value);
+    // A literal has no dtype of its own, so it does not override a default one that it fits.
+    if (Slot *dtype = isNumber ? slotOf(pattern.operand(0)) : nullptr;
+        dtype && dtype->input.defaultValue && dtype->input.defaultValue.asInteger()) {
+      auto fallback = static_cast<kgen::DType>(*dtype->input.defaultValue.asInteger());
+      if (kgen::isFloat(fallback) ||
+          (kgen::isInteger(fallback) && sema.literalKind(value.type) == LiteralKind::Int))
+        infer(pattern.operand(0), dtype->input.defaultValue);
+    }
     if (!isNumber && (allowImplicit || waitsForType(sema, value)) &&
         inferThroughInitializer(pattern, operand))
       return;

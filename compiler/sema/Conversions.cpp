@@ -458,8 +458,11 @@ Param Checker::tryConvertConstant(const Value &value, Param type, unsigned *cost
     return convert(value, type).constant;
   Operand operand(value);
   std::optional<unsigned> price = conversionCost(operand, type, true);
+  // As a parameter, a number literal prefers no type.
   if (price && cost)
-    *cost += *price;
+    *cost += sema.isKnown(type, Known::SIMD) && isLiteralConversion(value.type, type)
+                 ? unsigned{Adjusted}
+                 : *price;
   return price ? convert(operand, type).constant : Param();
 }
 

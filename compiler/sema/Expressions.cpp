@@ -254,6 +254,12 @@ bool Checker::emitOperands(ArrayRef<const Expr *> exprs, Operands &operands, boo
       operand.value = emitExpr(expr);
       if (areParameters && operand.value.isRunTime())
         operand.value = constant(toConstant(operand.value), operand.value.location);
+      // Elements that are owned lie side by side; a callee that borrows them expects pointers.
+      if (operand.kind == Operand::Kind::Star && operand.value.is(Form::Place) &&
+          sema.isKnown(operand.value.type, Known::VariadicList) &&
+          operand.value.type.operands().back().asInteger() == 1)
+        operand.value = callMethod(callMethod(operand.value, "_pointers", {}, locate(expr)),
+                                   "borrowed", {}, locate(expr));
       isValid &= static_cast<bool>(operand.value);
     }
     operands.push_back(std::move(operand));

@@ -160,6 +160,19 @@ private:
     return number ? params.op("kgen.literal_cast", type, number->toParam(params)) : Param();
   }
 
+  /// A dictionary, as a List of names and values in turn.
+  Param parseProperties() {
+    SmallVector<Param> entries;
+    while (!take("}")) {
+      entries.push_back(params.string(next().text));
+      entries.push_back(take("=") ? parseAttribute() : Param());
+      if (!entries.back())
+        return {};
+      take(",");
+    }
+    return params.list(entries);
+  }
+
   Param parseAttribute() {
     llvm::SaveAndRestore nesting(depth, depth + 1);
     Piece piece = next();
@@ -167,6 +180,8 @@ private:
       return piece.value;
     if (piece.text == "true" || piece.text == "false")
       return params.boolean(piece.text == "true");
+    if (piece.text == "{")
+      return parseProperties();
     if (piece.text.starts_with("\""))
       return params.string(piece.text.drop_front().rtrim('"'));
     if (!take("<"))
@@ -176,7 +191,7 @@ private:
     Param value;
     if (piece.text == "#kgen.dtype.constant")
       value = parseNumber(params.dtypeType);
-    else if (piece.text == "#index" && take("cmp_predicate"))
+    else if (piece.text == "#llvm.overflow" || (piece.text == "#index" && take("cmp_predicate")))
       value = params.string(next().text);
     return take(">") && (!take(":") || parseType()) ? value : Param();
   }
@@ -335,7 +350,11 @@ Value Checker::emitRawOperation(const Expr *head, ArrayRef<const Expr *> items,
     Param value = item->text == "_type" ? type = emitType((*item)[0]) : rawOperand((*item)[0]);
     if (!value)
       return {};
-    if (item->text != "_type")
+    if (item->text == "_properties" && value.is(ParamKind::List))
+      for (ArrayRef<Param> rest = value.operands();
+           rest.size() >= 2 && rest[0].is(ParamKind::String); rest = rest.drop_front(2))
+        attributes.emplace_back(rest[0].text(), rest[1]);
+    else if (item->text != "_type")
       attributes.push_back(builder.getNamedAttr(item->text, value));
   }
   if (findQuery(name))
@@ -346,7 +365,15 @@ Value Checker::emitRawOperation(const Expr *head, ArrayRef<const Expr *> items,
     if (!operands.back())
       return {};
   }
-  if (name == "index.cmp" && attributes.size() == 1 && operands.size() == 2) {
+  if (name == "index.constant" && attributes.size() == 1 && operands.empty())
+    return convert(constant(cast<Param>(attributes[0].getValue()), location), params.indexType);
+  if (llvm::is_contained({"llvm.add", "llvm.sub", "llvm.mul", "llvm.and", "llvm.or", "llvm.xor"},
+                         name)) {
+    // Wrapping is one of the things that an overflow may do.
+    llvm::erase_if(attributes,
+                   [](mlir::NamedAttribute each) { return each.getName() == "overflowFlags"; });
+    name.replace(0, strlen("llvm"), "pop");
+  } else if (name == "index.cmp" && attributes.size() == 1 && operands.size() == 2) {
     StringRef predicate = cast<Param>(attributes.pop_back_val().getValue()).asText().value_or("");
     if (predicate == "sgt" || predicate == "sge")
       std::swap(operands[0], operands[1]);

@@ -260,9 +260,9 @@ DeclList Sema::lookupInModule(ModuleDecl *module, StringRef name, bool &broken) 
       found.push_back(decl);
       continue;
     }
-    for (Decl *target : resolveImport(import))
-      if (!llvm::is_contained(found, target))
-        found.push_back(target);
+    // An overload set does not grow across modules. `checkOverloads` reports the attempt.
+    if (ArrayRef<Decl *> targets = resolveImport(import); found.empty())
+      found = DeclList(targets);
     broken |= import->targets.empty() && import->signature != Step::Running;
   }
   broken |= module->names == Step::Failed;

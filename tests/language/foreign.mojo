@@ -60,6 +60,11 @@ def test_index_dialect() raises:
     var a: __mlir_type.index = __mlir_attr.`40 : index`
     var sum = __mlir_op.`index.add`(a, __mlir_attr.`2 : index`)
     assert_equal(Int(mlir_value=sum), 42)
+    var five = __mlir_op.`index.constant`[_properties = __mlir_attr.`{value = 5 : index}`]()
+    var product = __mlir_op.`llvm.mul`[
+        _properties = __mlir_attr.`{overflowFlags = #llvm.overflow<nsw>}`
+    ](five, sum)
+    assert_equal(Int(mlir_value=product), 210)
     var less = __mlir_op.`index.cmp`[pred = __mlir_attr.`#index<cmp_predicate slt>`](a, sum)
     assert_true(Bool(mlir_value=less))
 

@@ -423,7 +423,51 @@ def test_plain_initializer_beats_an_implicit_one() raises:
     assert_equal(Sink(Int(1)).how + converted.how, "plainimplicit")
 
 
+def joined_words(*words: String) -> String:
+    var all = String()
+    for word in words:
+        all += word
+    return all
+
+
+def shouted(var *words: String) -> String:
+    words[0] += "!"
+    return joined_words(*words) + joined_words(*words)
+
+
+def test_owned_list_is_lent() raises:
+    assert_equal(shouted("a", "b"), "a!ba!b")
+
+
+def option_count(var **options: Int) -> Int:
+    return len(options)
+
+
+def lane_type[dtype: DType = DType.float32](lane: Scalar[dtype]) -> DType:
+    return dtype
+
+
+def either(n: Int) -> String:
+    return "number"
+
+
+def either(text: String) -> String:
+    return "text"
+
+
+comptime whichever = either
+
+
+def test_calls_that_the_compiler_arranges() raises:
+    assert_equal(comptime (option_count(a=1, b=2)), 2)
+    assert_equal(String(lane_type(1), lane_type(Int8(1)), sep=" "), "float32 int8")
+    assert_equal(whichever(1) + whichever("a"), "numbertext")
+    assert_equal(String(None), "None")
+
+
 def main() raises:
+    test_owned_list_is_lent()
+    test_calls_that_the_compiler_arranges()
     test_markers_and_defaults()
     test_results_are_built_in_place()
     test_variadic_lists()

@@ -286,7 +286,27 @@ def test_alternatives_bind_text() raises:
     assert_equal(log, "a!b")
 
 
+@fieldwise_init
+struct Corner:
+    var x: Int
+    var y: Int
+
+
+def offset_of(text: String, part: String) -> Int:
+    guard case .Some(offset) = text.find(part) else:
+        return -7
+    return offset
+
+
+def test_guard_and_positional_fields() raises:
+    assert_equal(String(offset_of("abc", "c"), offset_of("abc", "z")), "2-7")
+    guard case {1, y} = Corner(1, 5) else:
+        raise Error("no match")
+    assert_equal(y, 5)
+
+
 def main() raises:
+    test_guard_and_positional_fields()
     test_values()
     test_complete_tuple_match()
     test_structs_and_alternatives()

@@ -57,12 +57,29 @@ struct VariadicList[mut: Bool, //, T: AnyType, origin: Origin[mut=mut], is_owned
     def _move_into(deinit self, target: _Address[Self.T]) where Self.is_owned:
         _move_elements(target, _address_from[Self.T](self._data), self._length)
 
+    def _pointers(self) -> _PointerTable[Self.T, origin_of(self, Self.origin)]:
+        """What the compiler forwards `*values` through, if they are owned here."""
+        var table = List[_Address[Self.T]](capacity=self._length)
+        for i in range(self._length):
+            table.append(_variadic_element[Self.T, Self.is_owned](self._data, i))
+        return {table^}
+
     def consume_elements[
         F: def(Int, var Self.T) -> None, //
     ](deinit self, consume: F) where Self.is_owned and conforms_to(Self.T, Movable):
         """Hands each element, with its index, to `consume`."""
         for i in range(self._length):
             consume(i, _address_from[Self.T](self._data).unsafe_offset(i)._take())
+
+
+@fieldwise_init
+struct _PointerTable[T: AnyType, origin: ImmOrigin]:
+    var _table: List[_Address[Self.T]]
+
+    def borrowed(self, out result: VariadicList[Self.T, origin_of(self, Self.origin), False]):
+        __mlir_op.`lit.ownership.mark_initialized`(__get_mvalue_as_litref(result))
+        result._data = self._table.unsafe_ptr()._bytes()
+        result._length = len(self._table)
 
 
 @always_inline
