@@ -22,6 +22,8 @@ constexpr uint64_t smallFunctionSize = 100;
 constexpr unsigned maxBlockLength = 128;
 /// The limit on calls, and that on the stores of one block, is this fraction of the size limit.
 constexpr uint64_t effectRatio = 20;
+/// Unrolled arithmetic may well be the hot code, so it may be this many times larger.
+constexpr uint64_t arithmeticAllowance = 4;
 constexpr size_t maxExtractedInputs = 256;
 
 /// The elements of a literal are all computed before the first is stored, and register allocation
@@ -126,8 +128,7 @@ public:
 
   void visit(Function &function) {
     llvm::LoopInfo loops{llvm::DominatorTree(function)};
-    if (Size size = sizeOutsideLoops(function, loops);
-        size.instructions > limit && size.calls > limit / effectRatio) {
+    if (isTooLarge(sizeOutsideLoops(function, loops))) {
       llvm::CodeExtractorAnalysisCache cache(function);
       for (const llvm::Loop *loop : loops)
         if (Function *extracted = llvm::CodeExtractor(loop->getBlocks()).extractCodeRegion(cache))
@@ -149,6 +150,11 @@ public:
   }
 
 private:
+  bool isTooLarge(Size size) const {
+    bool isArithmetic = size.calls <= limit / effectRatio;
+    return size.instructions / (isArithmetic ? arithmeticAllowance : 1) > limit;
+  }
+
   void admit(llvm::CallInst &call, uint64_t &inlined) const {
     uint64_t added = growth.lookup(call.getCalledFunction());
     if (inlined + added > limit)

@@ -10,7 +10,7 @@ class Module;
 namespace fervor::codegen {
 
 /// Withholds from LLVM the bulk that gains least from it: tables, and long sequences of calls
-/// outside loops. Unrolled arithmetic is always optimised. docs/limits.md gives the rules.
+/// outside loops. docs/limits.md gives the rules.
 void limitLargeFunctions(llvm::Module &module, uint64_t limit);
 
 } // namespace fervor::codegen
