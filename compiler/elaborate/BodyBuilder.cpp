@@ -99,6 +99,10 @@ LogicalResult BodyBuilder::emitOperations(mlir::Block &block) {
     }
     trace.location = source;
     location = emitted;
+    ++operationsCopied;
+    if (auto allocation = dyn_cast<pop::StackAllocationOp>(op);
+        allocation && allocation.getEscapes())
+      requireCallers(UINT64_MAX);
     if (failed(trace.charge(bytesPerOperation)) || failed(emitOperation(&op)))
       return failure();
     if (exit.kind != Exit::None)

@@ -109,6 +109,9 @@ private:
   FailureOr<Value> emitCall(Instance &callee, Call &call);
   FailureOr<Value> emitIndirectCall(Value pointer, Param functionType, Call &call);
   FailureOr<Value> emitInlined(Specialization &callee, Call &call, bool returnsForReal);
+  /// Keeps the innermost `count` generators inlined at every use.
+  void requireCallers(uint64_t count);
+  uint64_t operationsCopied = 0;
   FailureOr<Value> bridge(Call &call, const Convention &convention, Invoker invoke);
   FailureOr<Value> adapt(Argument argument, const Convention::Operand &operand);
   FailureOr<Value> deliver(Call &call, const Convention &convention, Value returned, Value slot);

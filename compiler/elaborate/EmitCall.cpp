@@ -78,6 +78,8 @@ FailureOr<Value> BodyBuilder::emitCall(Param function, Call &call) {
     return failure();
   bool inlines = callee->inlineLevel == kgen::InlineLevel::Always ||
                  callee->inlineLevel == kgen::InlineLevel::NoDebug;
+  // Nested always-inline functions can grow a program exponentially.
+  inlines &= !callee->isLarge || callee->needsCaller;
   for (Frame *outer = frame; outer && inlines; outer = outer->caller)
     inlines = &outer->callee != callee;
   if (!inlines) {
@@ -89,7 +91,16 @@ FailureOr<Value> BodyBuilder::emitCall(Param function, Call &call) {
   if (!site)
     return failure();
   trace.site = site;
-  return emitInlined(*callee, call, /*returnsForReal=*/false);
+  constexpr uint64_t maxOperationsToCopyAgain = 2000;
+  uint64_t before = operationsCopied;
+  FailureOr<Value> result = emitInlined(*callee, call, /*returnsForReal=*/false);
+  callee->isLarge = operationsCopied - before > maxOperationsToCopyAgain;
+  return result;
+}
+
+void BodyBuilder::requireCallers(uint64_t count) {
+  for (Frame *inlined = frame; inlined && count > 0; inlined = inlined->caller, --count)
+    inlined->callee.needsCaller = true;
 }
 
 static SmallVector<Value, 8> withoutOmitted(const Convention &convention,

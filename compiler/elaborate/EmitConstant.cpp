@@ -167,6 +167,7 @@ Value BodyBuilder::emitSourceLocation(kgen::SourceLocationOp op) {
   FailureOr<int64_t> depth = elaborator.evaluator.integer(frame->scope->substitute(op.getDepth()));
   if (failed(depth))
     return {};
+  requireCallers(*depth);
   SmallVector<Location> positions;
   appendInnermostFirst(op.getLoc(), positions);
   for (Frame *inlined = frame; inlined->caller; inlined = inlined->caller)

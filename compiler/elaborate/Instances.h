@@ -56,6 +56,11 @@ struct Specialization {
   Convention convention;
   kgen::InlineLevel inlineLevel = kgen::InlineLevel::Automatic;
   Instance *instance = nullptr;
+  /// Set once inlining it has copied so many operations that further uses should be calls.
+  bool isLarge = false;
+  /// Whether it means something else unless it is inlined: it names its caller's position, or
+  /// leaves memory on its caller's stack.
+  bool needsCaller = false;
 };
 
 /// A concrete function. It is declared when it is first named, and built only if it is needed.
