@@ -631,7 +631,7 @@ def literal_kind[n: Float64]() -> String:
 
 def test_constants_decide_clauses_and_overloads() raises:
     assert_equal(half_of_even[4](), 2)
-    assert_equal(literal_kind[1]() + literal_kind[1.0](), "intfloat")
+    assert_equal(literal_kind[Int(1)]() + literal_kind[1.0](), "intfloat")
 
 
 def main() raises:
