@@ -1,8 +1,25 @@
 // The first step of resolution: gives a scope the names of its members, and nothing more.
 #include "compiler/sema/Checker.h"
 #include "compiler/sema/Package.h"
+#include "compiler/sema/Spell.h"
+#include "llvm/Support/xxhash.h"
 
 namespace fervor::sema {
+
+/// Tells overloads apart by how they are written, so that a package still finds a function of
+/// another after that one has gained or reordered overloads.
+static std::string fingerprint(const syntax::Function &function) {
+  std::string text;
+  for (ArrayRef<syntax::Input> inputs : {function.parameters, function.arguments}) {
+    for (const syntax::Input &input : inputs)
+      text += llvm::formatv("{0} {1}: {2},", static_cast<int>(input.convention), input.name,
+                            input.type ? spell(input.type) : "");
+    text += ";";
+  }
+  for (const syntax::Constraint &constraint : function.constraints)
+    text += spell(constraint.condition);
+  return llvm::utohexstr(static_cast<uint32_t>(llvm::xxh3_64bits(text)), /*LowerCase=*/true);
+}
 
 void Sema::adopt(ScopeDecl *parent, Decl *decl, StringRef name, StringAttr symbol) {
   decl->name = text(name);
@@ -19,7 +36,9 @@ void Sema::adopt(ScopeDecl *parent, Decl *decl, StringRef name, StringAttr symbo
     return;
   if (!symbol) {
     std::string spelling = (parent->symbol.getValue() + "::" + name).str();
-    if (sameName.size() > 1)
+    if (isa<FunctionDecl>(decl) && decl->module != mainModule)
+      spelling += decl->syntax ? "#" + fingerprint(*decl->syntax->function) : "#";
+    if (symbols.contains(text(spelling)))
       spelling += "#" + std::to_string(sameName.size());
     symbol = text(spelling);
   }

@@ -1,4 +1,4 @@
-// Spells a `where` clause as it was written, since its normal form may read quite differently.
+// Spells a type or a `where` clause as it was written. Its normal form may read quite differently.
 #pragma once
 
 #include "compiler/syntax/Ast.h"
