@@ -1,5 +1,6 @@
 """More ways to make and combine iterators."""
 
+from std.iter._bounds import _after_skipping, _Bounds, _endless, _exactly, _shorter
 from std.memory.values import _discard
 
 
@@ -18,6 +19,9 @@ struct _Count(Iterable, Iterator, TrivialRegisterPassable):
     def __next__(mut self) raises StopIteration -> Int:
         self._next += self._step
         return self._next - self._step
+
+    def bounds(self) -> _Bounds:
+        return _endless()
 
 
 def count(start: Int = 0, step: Int = 1) -> _Count:
@@ -42,6 +46,9 @@ struct _Repeat[T: Copyable & Deinitable](Copyable, Iterable, Iterator):
             raise StopIteration()
         self._remaining -= 1
         return self._element.copy()
+
+    def bounds(self) -> _Bounds:
+        return _exactly(max(self._remaining, 0))
 
 
 def repeat[T: Copyable & Deinitable, //](element: T, *, times: Int) -> _Repeat[T]:
@@ -77,6 +84,12 @@ struct _Cycle[Inner: Iterator](
         except:
             self._inner = self._start.copy()
         return self._inner.__next__()
+
+    def bounds(self) -> _Bounds:
+        var lap = self._start.bounds()
+        if lap[0] > 0:
+            return _endless()
+        return lap if lap[1] == Optional(0) else (0, Optional[Int]())
 
 
 def cycle[T: Iterable, //](ref iterable: T) -> _Cycle[T.IteratorType[origin_of(iterable)]]:
@@ -114,6 +127,10 @@ struct _Window[Inner: Iterator](
             self._to_skip -= 1
         self._to_yield -= 1
         return self._inner.__next__()
+
+    def bounds(self) -> _Bounds:
+        var rest = _after_skipping(self._inner.bounds(), max(self._to_skip, 0))
+        return _shorter(rest, _exactly(max(self._to_yield, 0)))
 
 
 def take[

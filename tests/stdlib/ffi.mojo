@@ -5,13 +5,13 @@ from std.testing import TestSuite, assert_equal, assert_false, assert_raises
 
 
 def test_loading_a_library() raises:
-    with assert_raises(contains="cannot load 'libmissing.so'"):
+    with assert_raises(contains="dlopen failed for 'libmissing.so'"):
         _ = OwnedDLHandle("libmissing.so")
     var library = OwnedDLHandle("libm.so.6")
     assert_equal(library.get_function[Float64]("cos")(Float64(0)), 1)
     assert_equal(library.call["ldexp", Float64](Float64(3), c_int(2)), 12)
     assert_false(library.check_symbol("missing"))
-    with assert_raises(contains="cannot find the function 'missing'"):
+    with assert_raises(contains="symbol not found: 'missing'"):
         _ = library.get_function[c_int]("missing")
 
 

@@ -1,6 +1,7 @@
 """Dictionaries that keep the order of insertion."""
 
 from std.bit import next_power_of_two
+from std.iter.protocol import Reversible
 from std.memory._elements import _allocate
 from std.memory.pointer import _Address
 from ._hash_index import _HashIndex
@@ -54,6 +55,7 @@ struct Dict[K: KeyElement, V: Movable](
     Equatable where conforms_to(V, Equatable),
     Iterable where conforms_to(K, Copyable),
     Movable,
+    Reversible where conforms_to(K, Copyable),
     Sized,
     Writable where conforms_to(K, Writable) and conforms_to(V, Writable),
 ):
@@ -62,6 +64,9 @@ struct Dict[K: KeyElement, V: Movable](
     comptime _Entry = DictEntry[Self.K, Self.V]
     comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = _KeyIterator[
         Self.K, Self.V, ImmOrigin(origin)
+    ]
+    comptime ReversedType[mut: Bool, //, origin: Origin[mut=mut]] = _KeyIterator[
+        Self.K, Self.V, ImmOrigin(origin), False
     ]
 
     var _entries: _Address[DictEntry[Self.K, Self.V]]
@@ -370,7 +375,7 @@ struct Dict[K: KeyElement, V: Movable](
     @always_inline
     def items(ref self) -> _EntryIterator[Self.K, Self.V, origin_of(self)]:
         """Yields a reference to each entry."""
-        return {self._entries, self._length}
+        return {self._entries, self._entries.unsafe_offset(self._used), self._length}
 
     @always_inline
     def keys(self) -> _KeyIterator[Self.K, Self.V, origin_of(self)]:
@@ -385,6 +390,10 @@ struct Dict[K: KeyElement, V: Movable](
     @always_inline
     def __iter__(ref self) -> _KeyIterator[Self.K, Self.V, ImmOrigin(origin_of(self))]:
         return self.keys()
+
+    @always_inline
+    def __reversed__(ref self) -> _KeyIterator[Self.K, Self.V, ImmOrigin(origin_of(self)), False]:
+        return self.keys().__reversed__()
 
     def __eq__(self, other: Self) -> Bool where conforms_to(Self.V, Equatable):
         if self._length != other._length:
@@ -420,21 +429,31 @@ struct Dict[K: KeyElement, V: Movable](
 
 
 @fieldwise_init
-struct _EntryIterator[mut: Bool, //, K: KeyElement, V: Movable, origin: Origin[mut=mut]](
+struct _EntryIterator[
+    mut: Bool, //, K: KeyElement, V: Movable, origin: Origin[mut=mut], forward: Bool = True
+](
     Iterable where conforms_to(K, Copyable) and conforms_to(V, Copyable),
     Iterator where conforms_to(K, Copyable) and conforms_to(V, Copyable),
+    Reversible where conforms_to(K, Copyable) and conforms_to(V, Copyable),
     Sized,
     TrivialRegisterPassable,
 ):
     comptime Element = DictEntry[Self.K, Self.V]
     comptime IteratorType[self_mut: Bool, //, self_origin: Origin[mut=self_mut]] = Self
+    comptime _Reversed = _EntryIterator[Self.K, Self.V, Self.origin, not Self.forward]
+    comptime ReversedType[self_mut: Bool, //, self_origin: Origin[mut=self_mut]] = Self._Reversed
 
-    var _next: _Address[DictEntry[Self.K, Self.V]]
+    var _start: _Address[DictEntry[Self.K, Self.V]]
+    var _end: _Address[DictEntry[Self.K, Self.V]]
     var _remaining: Int
 
     @always_inline
     def __iter__(ref self) -> Self:
         return self
+
+    @always_inline
+    def __reversed__(ref self) -> Self._Reversed:
+        return {self._start, self._end, self._remaining}
 
     @always_inline
     def __len__(self) -> Int:
@@ -444,12 +463,18 @@ struct _EntryIterator[mut: Bool, //, K: KeyElement, V: Movable, origin: Origin[m
     def _advance(mut self) raises StopIteration -> _Address[DictEntry[Self.K, Self.V]]:
         if self._remaining == 0:
             raise StopIteration()
-        var entry = self._next
-        while entry[]._hash == 0:
-            entry = entry.unsafe_offset(1)
-        self._next = entry.unsafe_offset(1)
         self._remaining -= 1
-        return entry
+        comptime if Self.forward:
+            var entry = self._start
+            while entry[]._hash == 0:
+                entry = entry.unsafe_offset(1)
+            self._start = entry.unsafe_offset(1)
+            return entry
+        else:
+            self._end = self._end.unsafe_offset(-1)
+            while self._end[]._hash == 0:
+                self._end = self._end.unsafe_offset(-1)
+            return self._end
 
     @always_inline
     def __next__(mut self) raises StopIteration -> ref[Self.origin] DictEntry[Self.K, Self.V]:
@@ -457,20 +482,29 @@ struct _EntryIterator[mut: Bool, //, K: KeyElement, V: Movable, origin: Origin[m
 
 
 @fieldwise_init
-struct _KeyIterator[K: KeyElement, V: Movable, origin: ImmOrigin](
+struct _KeyIterator[
+    K: KeyElement, V: Movable, origin: ImmOrigin, forward: Bool = True
+](
     Iterable where conforms_to(K, Copyable),
     Iterator where conforms_to(K, Copyable),
+    Reversible where conforms_to(K, Copyable),
     Sized,
     TrivialRegisterPassable,
 ):
     comptime Element = Self.K
     comptime IteratorType[self_mut: Bool, //, self_origin: Origin[mut=self_mut]] = Self
+    comptime _Reversed = _KeyIterator[Self.K, Self.V, Self.origin, not Self.forward]
+    comptime ReversedType[self_mut: Bool, //, self_origin: Origin[mut=self_mut]] = Self._Reversed
 
-    var _entries: _EntryIterator[Self.K, Self.V, Self.origin]
+    var _entries: _EntryIterator[Self.K, Self.V, Self.origin, Self.forward]
 
     @always_inline
     def __iter__(ref self) -> Self:
         return self
+
+    @always_inline
+    def __reversed__(ref self) -> Self._Reversed:
+        return {self._entries.__reversed__()}
 
     @always_inline
     def __len__(self) -> Int:
@@ -482,20 +516,29 @@ struct _KeyIterator[K: KeyElement, V: Movable, origin: ImmOrigin](
 
 
 @fieldwise_init
-struct _ValueIterator[mut: Bool, //, K: KeyElement, V: Movable, origin: Origin[mut=mut]](
+struct _ValueIterator[
+    mut: Bool, //, K: KeyElement, V: Movable, origin: Origin[mut=mut], forward: Bool = True
+](
     Iterable where conforms_to(V, Copyable),
     Iterator where conforms_to(V, Copyable),
+    Reversible where conforms_to(V, Copyable),
     Sized,
     TrivialRegisterPassable,
 ):
     comptime Element = Self.V
     comptime IteratorType[self_mut: Bool, //, self_origin: Origin[mut=self_mut]] = Self
+    comptime _Reversed = _ValueIterator[Self.K, Self.V, Self.origin, not Self.forward]
+    comptime ReversedType[self_mut: Bool, //, self_origin: Origin[mut=self_mut]] = Self._Reversed
 
-    var _entries: _EntryIterator[Self.K, Self.V, Self.origin]
+    var _entries: _EntryIterator[Self.K, Self.V, Self.origin, Self.forward]
 
     @always_inline
     def __iter__(ref self) -> Self:
         return self
+
+    @always_inline
+    def __reversed__(ref self) -> Self._Reversed:
+        return {self._entries.__reversed__()}
 
     @always_inline
     def __len__(self) -> Int:

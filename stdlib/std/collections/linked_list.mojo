@@ -203,6 +203,7 @@ struct LinkedList[T: Movable & Deinitable](
 struct _NodeIterator[mut: Bool, //, T: Movable & Deinitable, origin: Origin[mut=mut]](
     Iterable where conforms_to(T, Copyable),
     Iterator where conforms_to(T, Copyable),
+    Sized,
     TrivialRegisterPassable,
 ):
     comptime Element = Self.T
@@ -214,6 +215,9 @@ struct _NodeIterator[mut: Bool, //, T: Movable & Deinitable, origin: Origin[mut=
 
     def __iter__(ref self) -> Self:
         return self
+
+    def __len__(self) -> Int:
+        return self._remaining
 
     def __next__(mut self) raises StopIteration -> ref[Self.origin] Self.T:
         if self._remaining == 0:

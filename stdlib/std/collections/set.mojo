@@ -58,7 +58,8 @@ struct Set[T: KeyElement](
 
     @always_inline
     def __iter__(ref self) -> _KeyIterator[Self.T, NoneType, ImmOrigin(origin_of(self))]:
-        return {{self._table._entries, len(self._table)}}
+        var entries = self._table.items()
+        return {{entries._start, entries._end, entries._remaining}}
 
     @always_inline
     def add(mut self, var element: Self.T) where conforms_to(Self.T, Deinitable):

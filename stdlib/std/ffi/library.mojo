@@ -44,7 +44,7 @@ struct OwnedDLHandle(Boolable, Movable):
         var text = _checked_path(path)
         var handle = external_call["dlopen", Int](text.as_c_string_span(), Int32(flags))
         if handle == 0:
-            raise Error("cannot load '", text, "': ", _loader_message())
+            raise Error("dlopen failed for '", text, "': ", _loader_message())
         self._handle = handle
 
     def __deinit__(deinit self):
@@ -67,7 +67,7 @@ struct OwnedDLHandle(Boolable, Movable):
         """Returns a function that takes whichever arguments it is called with."""
         var code = self.get_symbol[NoneType](name)
         if not code:
-            raise Error("cannot find the function '", name, "': ", _loader_message())
+            raise Error("symbol not found: '", name, "': ", _loader_message())
         return {code.value().unsafe_origin_cast[origin_of(self)]()}
 
     def call[

@@ -1,5 +1,6 @@
 """Iterators that are made from others, and functions that run through one."""
 
+from ._bounds import _Bounds, _shorter
 from .protocol import Reversible
 
 
@@ -30,6 +31,9 @@ struct _Enumerate[Inner: Iterator](
         var element = self._inner.__next__()
         self._count += 1
         return (self._count - 1, element^)
+
+    def bounds(self) -> _Bounds:
+        return self._inner.bounds()
 
 
 @always_inline
@@ -71,6 +75,9 @@ struct _Zip[A: Iterator, B: Iterator](
         var b = self._b.__next__()
         return (a^, b^)
 
+    def bounds(self) -> _Bounds:
+        return _shorter(self._a.bounds(), self._b.bounds())
+
 
 @fieldwise_init
 struct _Zip3[A: Iterator, B: Iterator, C: Iterator](IterableOwned, Iterator):
@@ -93,6 +100,9 @@ struct _Zip3[A: Iterator, B: Iterator, C: Iterator](IterableOwned, Iterator):
         var b = self._b.__next__()
         var c = self._c.__next__()
         return (a^, b^, c^)
+
+    def bounds(self) -> _Bounds:
+        return _shorter(_shorter(self._a.bounds(), self._b.bounds()), self._c.bounds())
 
 
 @always_inline
@@ -136,6 +146,9 @@ struct _Map[Inner: Iterator, Result: Movable, function: def(var Inner.Element) t
     @always_inline
     def __next__(mut self) raises StopIteration -> Self.Result:
         return Self.function(self._inner.__next__())
+
+    def bounds(self) -> _Bounds:
+        return self._inner.bounds()
 
 
 @always_inline

@@ -1,5 +1,7 @@
 """Iterators that join others, or that can look ahead."""
 
+from ._bounds import _Bounds, _exactly, _joined
+
 
 @fieldwise_init
 struct _Chain[A: Iterator, B: Iterator](IterableOwned, Iterator):
@@ -19,6 +21,9 @@ struct _Chain[A: Iterator, B: Iterator](IterableOwned, Iterator):
             return self._a.__next__()
         except:
             return rebind_var[Self.Element](self._b.__next__())
+
+    def bounds(self) -> _Bounds:
+        return _joined(self._a.bounds(), self._b.bounds())
 
 
 def chain[
@@ -44,6 +49,9 @@ struct _Peekable[Inner: Iterator](IterableOwned, Iterator):
         if self._ahead:
             return rebind_var[Self.Element](self._ahead.take())
         return self._inner.__next__()
+
+    def bounds(self) -> _Bounds:
+        return _joined(_exactly(1 if self._ahead else 0), self._inner.bounds())
 
     def peek(mut self) -> Optional[Pointer[Self._Kept, ImmOrigin(origin_of(self))]]:
         """Returns the address of the next element, if there is one, without passing it."""

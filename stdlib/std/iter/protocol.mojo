@@ -1,5 +1,7 @@
 """What `for` needs of a value."""
 
+from ._bounds import _exactly
+
 
 @fieldwise_init
 struct StopIteration(TrivialRegisterPassable, Writable):
@@ -16,6 +18,16 @@ trait Iterator(Deinitable, Movable):
 
     def __next__(mut self) raises StopIteration -> Self.Element:
         ...
+
+    def bounds(self) -> Tuple[Int, Optional[Int]]:
+        """Returns the fewest elements that can be left, and the most if that is known.
+
+        A `Sized` iterator gives its length for both. This is a hint, to reserve memory by.
+        """
+        comptime if conforms_to(Self, Sized):
+            return _exactly(self.__len__())
+        else:
+            return (0, Optional[Int]())
 
 
 trait Iterable:
