@@ -35,15 +35,18 @@ sub print_case_table {
 
 sub print_grapheme_table {
     my @names = qw(Other CR LF Control Extend ZWJ Regional_Indicator Prepend SpacingMark L V T
-        LV LVT Pictograph);
+        LV LVT Pictograph Consonant);
     my %number = map { $names[$_] => $_ } 0 .. $#names;
     $number{LV} = $number{LVT};
     my ($starts, $classes) = prop_invmap("Grapheme_Cluster_Break");
     my @pictographs = prop_invlist("Extended_Pictographic");
+    my @consonants = prop_invlist("Indic_Syllabic_Category=Consonant");
+    my $forms_conjuncts = qr/[\p{sc=Beng}\p{sc=Deva}\p{sc=Gujr}\p{sc=Mlym}\p{sc=Orya}\p{sc=Telu}]/;
     my @rows;
-    for my $point (sort { $a <=> $b } @$starts, @pictographs) {
+    for my $point (sort { $a <=> $b } @$starts, @pictographs, @consonants) {
         my $is_pictograph = (search_invlist(\@pictographs, $point) // 1) % 2 == 0;
         my $name = $is_pictograph ? "Pictograph" : $classes->[search_invlist($starts, $point)];
+        $name = "Consonant" if chr($point) =~ /(?=\p{InSC=Consonant})$forms_conjuncts/;
         my $class = $number{$name} // die "unknown grapheme class $name";
         push @rows, $point << 4 | $class unless @rows && ($rows[-1] & 15) == $class;
     }

@@ -14,6 +14,14 @@ def test_text_is_iterated_by_grapheme() raises:
     assert_equal([i for i, _ in enumerate(text)], [0, 1, 2])
 
 
+def test_indic_conjuncts_are_one_grapheme() raises:
+    assert_equal([part.count_codepoints() for part in "स्त्री का"], [6, 1, 2])
+    assert_equal("क्\u200dष".count_graphemes(), 1)
+    assert_equal("क्\u200cष".count_graphemes(), 2)
+    assert_equal("a\u094dष".count_graphemes(), 2)
+    assert_equal("க்க".count_graphemes(), 2)
+
+
 def test_optional() raises:
     var some = Optional(2)
     assert_equal([value for value in some], [2])

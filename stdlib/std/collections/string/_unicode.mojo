@@ -18,6 +18,10 @@ comptime _TRAILING = 11
 comptime _OPEN_SYLLABLE = 12
 comptime _CLOSED_SYLLABLE = 13
 comptime _PICTOGRAPH = 14
+comptime _CONSONANT = 15
+"""Of the six Indic scripts in which a virama links consonants into one cluster."""
+
+comptime _NON_JOINER = 0x200C
 
 
 def _last_row_at_most(table: Span[Int32, _], columns: Int, key: Int) -> Int:
@@ -72,6 +76,14 @@ def _always_joins(before: Int, after: Int) -> Bool:
     return (before == _TRAILING or before == _CLOSED_SYLLABLE) and after == _TRAILING
 
 
+def _is_linker(point: Int) -> Bool:
+    match point:
+        case 0x094D | 0x09CD | 0x0ACD | 0x0B4D | 0x0C4D | 0x0D4D:
+            return True
+        case _:
+            return False
+
+
 @inline(.never)
 def _grapheme_length(text: StringSpan) -> Int:
     """Returns the number of bytes in the first grapheme cluster."""
@@ -79,6 +91,8 @@ def _grapheme_length(text: StringSpan) -> Int:
     var before = 0
     var in_emoji = False
     var flag_is_open = False
+    var in_conjunct = False
+    var is_linked = False
     for point in text.codepoints():
         var after = _grapheme_class(Int(point))
         if length > 0:
@@ -86,11 +100,15 @@ def _grapheme_length(text: StringSpan) -> Int:
                 return length + Int(before == _CR and after == _LF)
             var joins_emoji = in_emoji and before == _JOINER and after == _PICTOGRAPH
             var closes_flag = flag_is_open and after == _REGIONAL
-            if not (joins_emoji or closes_flag or _always_joins(before, after)):
+            var joins_conjunct = is_linked and after == _CONSONANT
+            if not (joins_emoji or closes_flag or joins_conjunct or _always_joins(before, after)):
                 break
         var extends = before != _JOINER and (after == _EXTEND or after == _JOINER)
         in_emoji = after == _PICTOGRAPH or (in_emoji and extends)
         flag_is_open = after == _REGIONAL and not flag_is_open
+        var is_mark = (after == _EXTEND or after == _JOINER) and Int(point) != _NON_JOINER
+        is_linked = in_conjunct and is_mark and (is_linked or _is_linker(Int(point)))
+        in_conjunct = after == _CONSONANT or (in_conjunct and is_mark)
         before = after
         length += point.utf8_byte_length()
     return length
