@@ -47,6 +47,16 @@ def test_searching_and_splitting() raises:
     assert_equal("{1}{0!r}".format("a", 2), "2'a'")
 
 
+def labelled(n: Int) -> String:
+    return "{{n}} = {}".format(n)
+
+
+def test_only_a_run_time_template_raises() raises:
+    assert_equal(labelled(3), "{n} = 3")
+    with assert_raises(contains="argument 1, which is missing"):
+        _ = String("{} {}").format(1)
+
+
 def test_bad_text_is_refused() raises:
     var surrogate: List[Byte] = [0xED, 0xA0, 0x80]
     with assert_raises():

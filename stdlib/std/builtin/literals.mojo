@@ -4,6 +4,8 @@ The compiler folds their arithmetic, and turns them into `Int`, `Float64` and `S
 """
 
 from std.ffi.cstring import CStringSpan
+from std.format._fields import _template_fault
+from std.os import abort
 from ._raw import _RawString
 
 
@@ -53,6 +55,15 @@ struct StringLiteral[value: _RawString](TrivialRegisterPassable):
     def as_c_string_span(self) -> CStringSpan[ImmStaticOrigin]:
         """Returns the text as C reads it."""
         return CStringSpan[ImmStaticOrigin](unsafe_from_ptr=self.unsafe_ptr())
+
+    def format[*Ts: Writable](self, *args: *Ts) -> String:
+        """Like `String.format`, but a mistake in the template is a compile-time error."""
+        comptime fault = _template_fault(_static_string[Self.value], Ts.length)
+        comptime assert not fault, fault
+        try:
+            return StaticString(self).format(*args)
+        except error:
+            abort(String(error))
 
     @deprecated("'as_c_string_slice' is now 'as_c_string_span'")
     @always_inline

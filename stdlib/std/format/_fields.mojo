@@ -54,3 +54,15 @@ struct _FieldScanner[origin: ImmOrigin]:
             raise Error("a format string cannot mix '{}' with numbered fields")
         if self.index >= self._argument_count:
             raise Error("the format string needs argument ", self.index, ", which is missing")
+
+
+def _template_fault(template: StaticString, argument_count: Int) -> String:
+    """Returns what is wrong with a template, or nothing."""
+    var fields = _FieldScanner(template, argument_count)
+    var text = String()
+    try:
+        while fields.advance(text):
+            pass
+    except error:
+        return String(error)
+    return String()
