@@ -190,6 +190,7 @@ private:
   std::optional<unsigned> deferredCost(const Value &value, Param type);
   Value convertDeferred(const Value &value, Param type);
   Value buildSequence(Param type, ArrayRef<Operand> elements, Location location);
+  Value convertElement(const Operand &element, Param type, size_t count);
   void fillArray(mlir::Value address, Param element, ArrayRef<Value> values, Location location);
   Value emitComprehension(const Expr *expr, Param expected);
   void emitClauses(ArrayRef<const Expr *> clauses, function_ref<void()> body);

@@ -172,11 +172,26 @@ Value Checker::convertDeferred(const Value &value, Param type) {
   return convert(member, type);
 }
 
+/// In a long run of literals, one that converts by folding stays a constant, so that they can all
+/// be copied from one table.
+Value Checker::convertElement(const Operand &element, Param type, size_t count) {
+  constexpr size_t shortestTable = 16;
+  if (count >= shortestTable && sema.literalKind(element.value.type) != LiteralKind::None)
+    if (Param folded = tryConvertConstant(element.value, type);
+        folded && !folded.has(Param::HasCall)) {
+      Value value = constant(folded, element.value.location);
+      value.isTemporary = true;
+      return value;
+    }
+  return convert(element, type);
+}
+
 /// Moves `values`, which are constants, registers or owned, to consecutive untracked memory.
 void Checker::fillArray(mlir::Value address, Param element, ArrayRef<Value> values,
                         Location location) {
-  if (values.size() > 1 && params.isRegisterType(element) &&
-      llvm::all_of(values, [](const Value &each) { return each.is(Form::Constant); })) {
+  if (values.size() > 1 && llvm::all_of(values, [&](const Value &each) {
+        return each.is(Form::Constant) && (each.isTemporary || params.isRegisterType(element));
+      })) {
     Param type = params.make(ParamKind::ArrayType, {},
                              {params.index(static_cast<int64_t>(values.size())), element});
     Param image = params.aggregate(
@@ -199,7 +214,7 @@ void Checker::fillArray(mlir::Value address, Param element, ArrayRef<Value> valu
 Value Checker::buildSequence(Param type, ArrayRef<Operand> elements, Location location) {
   SmallVector<Value> values;
   for (auto [index, element] : llvm::enumerate(elements)) {
-    values.push_back(convert(element, elementType(sema, type, index)));
+    values.push_back(convertElement(element, elementType(sema, type, index), elements.size()));
     if (!values.back())
       return {};
   }

@@ -32,9 +32,9 @@ Value Checker::packArguments(const Input &argument, Param type, ArrayRef<const O
   VariadicShape shape = VariadicShape::of(sema, argument.variadic, type);
   SmallVector<Value> elements;
   for (auto [index, operand] : llvm::enumerate(operands)) {
-    elements.push_back(convert(*operand, argument.variadic == Variadic::Pack
-                                             ? shape.element.operand(index)
-                                             : shape.element));
+    elements.push_back(argument.variadic == Variadic::Pack
+                           ? convert(*operand, shape.element.operand(index))
+                           : convertElement(*operand, shape.element, operands.size()));
     if (!elements.back())
       return {};
   }

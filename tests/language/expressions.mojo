@@ -480,7 +480,17 @@ def test_tuple_as_one_index() raises:
     assert_true((1, "a") < (1, "b") and (1, 2) in d)
 
 
+def test_long_literal_of_strings() raises:
+    for _ in range(2):
+        var names: List[String] = [
+            "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l", "m", "n", "o", "p", ""
+        ]
+        names[1] += " grows past what the table holds"
+        assert_equal("".join(names), "ab grows past what the table holdscdefghijklmnop")
+
+
 def main() raises:
+    test_long_literal_of_strings()
     test_precedence()
     test_chained_comparisons()
     test_and_or_values()

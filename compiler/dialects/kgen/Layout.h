@@ -1,4 +1,5 @@
-// Sizes, alignments and field offsets of concrete types. Every supported target has 64-bit pointers.
+// Sizes, alignments and field offsets of concrete types. Every supported target has 64-bit
+// pointers.
 #pragma once
 
 #include "compiler/dialects/kgen/KGEN.h"
