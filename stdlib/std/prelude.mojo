@@ -2,6 +2,7 @@
 
 from std.algorithm.sort import partition, sort
 from std.builtin.bool import Bool
+from std.builtin.breakpoint import breakpoint
 from std.builtin.debug_assert import debug_assert
 from std.builtin.deprecated import (
     EqualityComparable,
@@ -121,6 +122,7 @@ from std.traits.conversion import (
     IntableRaising,
     Sized,
     SizedRaising,
+    index,
 )
 from std.traits.lifecycle import (
     AnyType,

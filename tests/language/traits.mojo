@@ -511,8 +511,8 @@ def test_overriding_one_overload() raises:
 struct Slot(Boolable, ImplicitlyCopyable, Indexer, Intable):
     var n: Int
 
-    def __index__(self) -> Int:
-        return self.n
+    def __mlir_index__(self) -> __mlir_type.index:
+        return self.n.__mlir_index__()
 
     def __int__(self) -> Int:
         return self.n

@@ -1,6 +1,6 @@
 # RUN: %fervor -Werror %s
 
-from std.memory import ArcPointer, Layout, MaybeUninit, OwnedPointer, dealloc
+from std.memory import Allocation, ArcPointer, Layout, MaybeUninit, OwnedPointer, dealloc
 from std.testing import TestSuite, assert_equal, assert_true
 from std.utils import Variant
 
@@ -80,6 +80,15 @@ def test_aligned_allocation() raises:
     dealloc(block^)
     assert_equal(address % 4096, 0)
     assert_equal(text, "[0, 1, 4]")
+
+
+def test_leaked_memory_can_be_taken_back() raises:
+    var layout = Layout[Int](length=3)
+    var address = alloc(layout).unsafe_leak()
+    var memory = Allocation(unsafe_owned_ptr=address, layout=layout)
+    var length = memory.layout().length()
+    dealloc(memory^)
+    assert_equal(length, 3)
 
 
 def main() raises:

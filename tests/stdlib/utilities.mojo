@@ -53,5 +53,20 @@ def test_the_machine() raises:
     assert_true(1 <= num_physical_cores() <= num_logical_cores())
 
 
+def test_index() raises:
+    assert_equal(index(UInt8(200)) + index(True), 201)
+
+
+def test_errors_have_no_stack_trace() raises:
+    assert_true(Error("lost").get_stack_trace() is None)
+
+
+def test_list_pattern_reports_both_lengths() raises:
+    var values: List[Int] = [1, 2, 3]
+    with assert_raises(contains="length 2 does not match value length 3"):
+        var [a, b] = values
+        _ = a + b
+
+
 def main() raises:
     TestSuite.discover_tests[__functions_in_module()]().run()

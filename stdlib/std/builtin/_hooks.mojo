@@ -93,4 +93,4 @@ def _error_from[E: Writable](error: E) -> Error:
 
 @inline(.never)
 def _list_pattern_error(expected: Int, actual: Int) -> Error:
-    return Error("the pattern needs ", expected, " elements, but the value has ", actual)
+    return Error("list pattern length ", expected, " does not match value length ", actual)

@@ -45,6 +45,10 @@ struct Bool(
     def __int__(self) -> Int:
         return Int(mlir_value=__mlir_op.`pop.cast`[_type=Int._mlir_type](self._mlir_value))
 
+    @always_inline
+    def __mlir_index__(self) -> __mlir_type.index:
+        return self.__index__()._mlir_value
+
     @always_inline("builtin")
     def __index__(self) -> Int:
         return self.__int__()

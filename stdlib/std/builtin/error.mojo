@@ -31,6 +31,10 @@ struct Error(Boolable, Defaultable, ImplicitlyCopyable, Writable):
     def __bool__(self) -> Bool:
         return Bool(self._message)
 
+    def get_stack_trace(self) -> Optional[String]:
+        """Returns `None`, which means that no trace was collected: Fervor collects none."""
+        return None
+
     def write_to(self, mut writer: Some[Writer]):
         writer.write_string(self._message)
 

@@ -24,6 +24,10 @@ struct SIMDLength(
     def __int__(self) -> Int:
         return Int(mlir_value=self._mlir_value)
 
+    @always_inline
+    def __mlir_index__(self) -> __mlir_type.index:
+        return self.__index__()._mlir_value
+
     @always_inline("builtin")
     def __index__(self) -> Int:
         return Int(mlir_value=self._mlir_value)

@@ -93,7 +93,6 @@ struct ThinAllocation[T: AnyType](
         return self._data
 
 
-@fieldwise_init
 struct Allocation[T: AnyType, *, alignment: Alignment = Alignment.of[T]()](
     RegisterPassable, not Deinitable else "pass it to 'dealloc', or call 'unsafe_leak()'"
 ):
@@ -101,6 +100,16 @@ struct Allocation[T: AnyType, *, alignment: Alignment = Alignment.of[T]()](
 
     var _data: _Address[Self.T]
     var _layout: Layout[Self.T, alignment = Self.alignment]
+
+    @always_inline
+    def __init__(
+        out self,
+        unsafe_owned_ptr: Pointer[Self.T, MutUntrackedOrigin],
+        layout: Layout[Self.T, alignment = Self.alignment],
+    ):
+        """Takes over memory that an allocation with this layout leaked."""
+        self._data = unsafe_owned_ptr
+        self._layout = layout
 
     @always_inline
     def layout(self) -> Layout[Self.T, alignment = Self.alignment]:

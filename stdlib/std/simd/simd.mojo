@@ -201,6 +201,10 @@ struct SIMD[dtype: DType, length: SIMDLength](
         comptime assert Self.length == 1, "only a scalar converts to an Int"
         return Int(mlir_value=__mlir_op.`pop.cast`[_type = Int._mlir_type](self._mlir_value))
 
+    @always_inline
+    def __mlir_index__(self) -> __mlir_type.index:
+        return self.__index__()._mlir_value
+
     @always_inline("builtin")
     def __index__(self) -> Int:
         comptime assert Self.dtype.is_integral(), "an index must be an integer"

@@ -39,13 +39,19 @@ trait FloatableRaising:
 trait Indexer:
     """A type that can index a collection."""
 
-    def __index__(self) -> Int:
+    def __mlir_index__(self) -> __mlir_type.index:
+        """Returns the index as an operand for inline MLIR."""
         ...
 
     @always_inline
-    def __mlir_index__(self) -> __mlir_type.index:
-        """Returns the index as an operand for inline MLIR."""
-        return self.__index__()._mlir_value
+    def __index__(self) -> Int:
+        return Int(mlir_value=self.__mlir_index__())
+
+
+@always_inline
+def index[T: Indexer, //](value: T, /) -> Int:
+    """Returns the position that a value stands for."""
+    return value.__index__()
 
 
 trait Sized:
