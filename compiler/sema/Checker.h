@@ -300,6 +300,7 @@ private:
   Value buildRawOperation(StringRef name, Param type,
                           SmallVectorImpl<mlir::NamedAttribute> &attributes,
                           ArrayRef<Value> operands, Location location);
+  Value emitRawTemplate(const Expr *expr);
   Value emitQuery(StringRef name, Param type, ArrayRef<const Expr *> operands, Location location);
   Param rawOperand(const Expr *expr);
 

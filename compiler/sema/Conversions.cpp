@@ -62,6 +62,8 @@ bool Checker::weakens(Param from, Param to, bool mayLoseMutability) {
   if (from.is(ParamKind::Rebind) || to.is(ParamKind::Rebind))
     return weakens(from.is(ParamKind::Rebind) ? from.operand(0) : from,
                    to.is(ParamKind::Rebind) ? to.operand(0) : to, mayLoseMutability);
+  if (from.is(ParamKind::Constraint) && to.is(ParamKind::Constraint))
+    return from.operand(0) == to.operand(0);
   if (from.kind() != to.kind() || from.text() != to.text() || from.tag() != to.tag() ||
       from.operands().size() != to.operands().size())
     return false;

@@ -191,7 +191,8 @@ private:
     Param value;
     if (piece.text == "#kgen.dtype.constant")
       value = parseNumber(params.dtypeType);
-    else if (piece.text == "#llvm.overflow" || (piece.text == "#index" && take("cmp_predicate")))
+    else if (piece.text == "#llvm.overflow" || piece.text == "#index.cmp_predicate" ||
+             (piece.text == "#index" && take("cmp_predicate")))
       value = params.string(next().text);
     return take(">") && (!take(":") || parseType()) ? value : Param();
   }
@@ -385,10 +386,48 @@ Value Checker::emitRawOperation(const Expr *head, ArrayRef<const Expr *> items,
                .Default("index.cmp");
   } else if (name == "pop.cast_to_builtin" || name == "pop.cast_from_builtin") {
     name = "pop.cast";
+  } else if (name == "pop.simd.extractelement" || name == "pop.simd.insertelement") {
+    name.resize(name.size() - strlen("element"));
+    if (!type && name.ends_with("extract") && !operands.empty() && operands[0].type.simdShape())
+      type = params.simdType({operands[0].type.simdShape()->dtype, 1});
   } else if (head->text.starts_with("index.")) {
+    // These casts keep the low bits, and `castu` reads its operand as unsigned.
+    std::optional<kgen::SimdShape> from =
+        operands.size() == 1 ? operands[0].type.simdShape() : std::nullopt;
+    if (from && from->length == 1 && kgen::isInteger(from->dtype) &&
+        head->text.starts_with("index.cast")) {
+      auto asUnsigned = static_cast<kgen::DType>(static_cast<uint8_t>(from->dtype) & ~1U);
+      if (type == params.boolType)
+        operands[0] =
+            popOp("pop.and", operands[0].type,
+                  {operands[0], constant(params.integer(operands[0].type, 1), location)}, location);
+      else if (name == "index.castu")
+        operands[0] = popOp("pop.cast", params.simdType({asUnsigned, 1}), operands[0], location);
+    }
     name = translateIndexOperation(head->text.drop_front(strlen("index.")));
   }
   return buildRawOperation(name, type, attributes, operands, location);
+}
+
+/// ``__mlir_op[`name %{a}, %{b}`]``. Types in the text only repeat those of the operands.
+Value Checker::emitRawTemplate(const Expr *expr) {
+  if (expr->children.size() < 2 || !(*expr)[1]->backticked)
+    return error(locate(expr)) << "'__mlir_op[...]' needs the operation's text, in backticks";
+  const Expr *text = (*expr)[1];
+  auto [name, rest] = text->text.trim().split(' ');
+  SmallVector<Expr> names;
+  for (StringRef operand : llvm::split(rest.split(':').first, ',')) {
+    operand = operand.trim();
+    if (operand.empty())
+      continue;
+    if (!operand.consume_front("%{") || !operand.consume_back("}"))
+      return error(locate(text))
+             << "only operands of the form '%{name}' are supported in this text";
+    names.push_back({ExprKind::Name, text->position, operand});
+  }
+  Expr head{ExprKind::Name, text->position, name};
+  return emitRawOperation(&head, expr->children.drop_front(2),
+                          llvm::map_to_vector(names, [](const Expr &each) { return &each; }));
 }
 
 static Param defaultResultType(kgen::Params &params, StringRef name, ArrayRef<Value> operands) {

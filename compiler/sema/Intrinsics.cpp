@@ -136,6 +136,8 @@ std::optional<Value> Checker::emitCompilerSubscript(const Expr *expr) {
   Location location = locate(expr);
   if (head->isName("__mlir_type") || head->isName("__mlir_attr"))
     return emitRawText(head->isName("__mlir_type"), items, location);
+  if (head->isName("__mlir_op"))
+    return emitRawTemplate(expr);
   if (head->kind == ExprKind::Attribute && head->text == "_get_owned_interior" &&
       items.size() == 1) {
     Value origin = emitConstant((*head)[0]);

@@ -76,9 +76,7 @@ SmallVector<Param, 0> Checker::declareConstraints(ArrayRef<syntax::Constraint> c
   SmallVector<Param, 0> declared;
   for (const syntax::Constraint &constraint : constraints)
     if (Param condition = emitConstantCondition(constraint.condition)) {
-      // A function type's clause has no text of its own, or its spellings would differ.
-      std::string text =
-          "'" + (functionTypeDepth ? sema.describe(condition) : spell(constraint.condition)) + "'";
+      std::string text = "'" + spell(constraint.condition) + "'";
       if (!constraint.message.empty())
         text += ": " + constraint.message.str();
       declared.push_back(params.make(ParamKind::Constraint, {}, condition, sema.text(text)));

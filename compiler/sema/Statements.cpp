@@ -275,11 +275,17 @@ void Checker::emitAssignment(const Stmt &statement) {
   wantsPlace = false;
   if (targets.size() > 1 && !value.is(Form::Constant))
     value = decay(value);
-  for (const Target &target : llvm::reverse(targets)) {
+  // In a chain, a variable takes the value, and is then itself the value of the next target.
+  for (auto [target, syntax] : llvm::reverse(llvm::zip(targets, written))) {
+    const Expr *name = syntax->kind == ExprKind::Binding ? (*syntax)[0] : syntax;
+    bool isLast = &target == targets.begin();
+    bool isVariable = name->kind == ExprKind::Name && !name->isName("_");
     Value given = value;
-    if (&target != targets.begin() && value.is(Form::Owned))
+    if (!isLast && !isVariable && value.is(Form::Owned))
       given.form = Form::Place;
     store(target, given);
+    if (!isLast && isVariable && value)
+      value = emitExpr(name);
   }
 }
 

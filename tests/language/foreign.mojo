@@ -65,6 +65,8 @@ def test_index_dialect() raises:
         _properties = __mlir_attr.`{overflowFlags = #llvm.overflow<nsw>}`
     ](five, sum)
     assert_equal(Int(mlir_value=product), 210)
+    assert_equal(Int(mlir_value=__mlir_op[`index.sub %{product}, %{five}`]), 205)
+    assert_equal(Bool(__mlir_op.`index.castu`[_type = __mlir_type.i1](product)), False)
     var less = __mlir_op.`index.cmp`[pred = __mlir_attr.`#index<cmp_predicate slt>`](a, sum)
     assert_true(Bool(mlir_value=less))
 

@@ -303,7 +303,14 @@ def test_with_targets() raises:
     assert_equal(String(lock.data), "[1, 3]")
 
 
+def test_reference_in_a_chain() raises:
+    ref view = var middle = var source = String("old")
+    view = "new"
+    assert_equal(middle + source, "newold")
+
+
 def main() raises:
+    test_reference_in_a_chain()
     test_shadowing_and_late_initialisation()
     test_destructuring()
     test_list_destructuring()
