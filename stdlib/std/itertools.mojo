@@ -148,6 +148,94 @@ def drop[
 
 
 @fieldwise_init
+struct _TakeWhile[Inner: Iterator, predicate: def(Inner.Element) thin -> Bool](
+    Copyable where conforms_to(Inner, Copyable),
+    Iterable where conforms_to(Inner, Copyable),
+    IterableOwned,
+    Iterator,
+):
+    comptime Element = Self.Inner.Element
+    comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = Self
+    comptime IteratorOwnedType = Self
+
+    var _inner: Self.Inner
+    var _is_taking: Bool
+
+    def __iter__(ref self) -> Self where conforms_to(Self.Inner, Copyable):
+        return self.copy()
+
+    def __iter__(var self) -> Self:
+        return self^
+
+    @always_inline
+    def __next__(mut self) raises StopIteration -> Self.Element:
+        if self._is_taking:
+            var element = self._inner.__next__()
+            if Self.predicate(element):
+                return element^
+            _discard(element^)
+            self._is_taking = False
+        raise StopIteration()
+
+    def bounds(self) -> _Bounds:
+        return (0, self._inner.bounds()[1]) if self._is_taking else _exactly(0)
+
+
+def take_while[
+    T: Iterable,
+    origin: ImmOrigin,
+    //,
+    predicate: def(T.IteratorType[origin].Element) thin -> Bool,
+](ref[origin] iterable: T) -> _TakeWhile[T.IteratorType[origin], predicate]:
+    """Yields the elements before the first that fails `predicate`."""
+    return {iterable.__iter__(), True}
+
+
+@fieldwise_init
+struct _DropWhile[Inner: Iterator, predicate: def(Inner.Element) thin -> Bool](
+    Copyable where conforms_to(Inner, Copyable),
+    Iterable where conforms_to(Inner, Copyable),
+    IterableOwned,
+    Iterator,
+):
+    comptime Element = Self.Inner.Element
+    comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = Self
+    comptime IteratorOwnedType = Self
+
+    var _inner: Self.Inner
+    var _is_dropping: Bool
+
+    def __iter__(ref self) -> Self where conforms_to(Self.Inner, Copyable):
+        return self.copy()
+
+    def __iter__(var self) -> Self:
+        return self^
+
+    @always_inline
+    def __next__(mut self) raises StopIteration -> Self.Element:
+        var element = self._inner.__next__()
+        while self._is_dropping and Self.predicate(element):
+            _discard(element^)
+            element = self._inner.__next__()
+        self._is_dropping = False
+        return element^
+
+    def bounds(self) -> _Bounds:
+        var inner = self._inner.bounds()
+        return (0 if self._is_dropping else inner[0], inner[1])
+
+
+def drop_while[
+    T: Iterable,
+    origin: ImmOrigin,
+    //,
+    predicate: def(T.IteratorType[origin].Element) thin -> Bool,
+](ref[origin] iterable: T) -> _DropWhile[T.IteratorType[origin], predicate]:
+    """Yields the elements from the first that fails `predicate`."""
+    return {iterable.__iter__(), True}
+
+
+@fieldwise_init
 struct _Product[A: Iterator & Copyable, B: Iterator & Copyable](Copyable, Iterable, Iterator):
     comptime Element = Tuple[Self.A.Element, Self.B.Element]
     comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = Self

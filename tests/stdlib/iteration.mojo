@@ -1,7 +1,8 @@
 # RUN: %fervor -Werror %s
 
 from std.algorithm import tile, unswitch
-from std.iter import chain, peekable
+from std.iter import chain, empty, once, peekable
+from std.itertools import drop_while, take_while
 from std.testing import TestSuite, assert_equal, assert_false, assert_true
 
 
@@ -102,6 +103,32 @@ def test_tile_and_unswitch() raises:
     tile[[4, 1]](1, 11, visit)
     unswitch(log.byte_length() > 0, branch)
     assert_equal(log, "1+4 5+4 9+1 10+1 True")
+
+
+def is_short(word: String) -> Bool:
+    return word.byte_length() < 2
+
+
+def test_take_while_and_drop_while() raises:
+    var words: List[String] = ["a", "b", "cc", "d"]
+    assert_equal("".join([word for word in take_while[is_short](words)]), "ab")
+    assert_equal("".join([word for word in drop_while[is_short](words)]), "ccd")
+    var head = take_while[is_short](words)
+    assert_equal(head.bounds()[1].value(), 4)
+    assert_equal([n for n in drop_while[lambda (n: Int) -> Bool: n < 9](range(3))], [])
+
+
+def test_once_and_empty() raises:
+    assert_equal([n for n in chain(once(7), range(2))], [7, 0, 1])
+    assert_equal([word for word in empty[String]()], [])
+
+
+def test_dict_hash_ignores_order() raises:
+    var first = {"a": 1, "b": 2}
+    var second = {"b": 2, "a": 1}
+    var swapped = {"a": 2, "b": 1}
+    assert_equal(hash(first), hash(second))
+    assert_true(hash(first) != hash(swapped))
 
 
 def main() raises:

@@ -1,6 +1,7 @@
 """Dictionaries that keep the order of insertion."""
 
 from std.bit import next_power_of_two
+from std.hash import Hasher
 from std.iter.protocol import Reversible
 from std.memory._elements import _allocate
 from std.memory.pointer import _Address
@@ -53,6 +54,7 @@ struct Dict[K: KeyElement, V: Movable](
     Defaultable,
     Deinitable where conforms_to(K, Deinitable) and conforms_to(V, Deinitable),
     Equatable where conforms_to(V, Equatable),
+    Hashable where conforms_to(V, Hashable),
     Iterable where conforms_to(K, Copyable),
     Movable,
     Reversible where conforms_to(K, Copyable),
@@ -394,6 +396,13 @@ struct Dict[K: KeyElement, V: Movable](
     @always_inline
     def __reversed__(ref self) -> _KeyIterator[Self.K, Self.V, ImmOrigin(origin_of(self)), False]:
         return self.keys().__reversed__()
+
+    def __hash__(self, mut hasher: Some[Hasher]) where conforms_to(Self.V, Hashable):
+        # A sum, since equal dictionaries may differ in order.
+        var total: UInt64 = 0
+        for entry in self.items():
+            total += hash((entry._hash, hash(entry.value)))
+        hasher._update_with_simd(total)
 
     def __eq__(self, other: Self) -> Bool where conforms_to(Self.V, Equatable):
         if self._length != other._length:
