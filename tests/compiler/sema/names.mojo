@@ -54,7 +54,7 @@ def out_of_scope(flag: Bool):
     if flag:
         var inner = 1
         _ = inner
-    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: unknown name 'inner'; did you mean 'iter'?
+    # CHECK-DAG: :[[@LINE+1]]:{{.*}} error: unknown name 'inner'; did you mean 'index'?
     print(inner)
 
 
