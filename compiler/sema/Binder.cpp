@@ -280,7 +280,8 @@ Param Binder::convertOne(Slot &slot, const Value &value, Param type) {
                       spell(bound) + " is not known to conform to " + spell(trait));
       continue;
     }
-    fail(bound, " does not conform to ", trait);
+    if (explains())
+      fail(bound, " does not conform to ", trait, sema.whyNot(bound, trait));
     return {};
   }
   return bound;

@@ -62,6 +62,14 @@ StringRef Sema::linearMessage(Param type) {
   return decl->linearMessage.getValue();
 }
 
+std::string Sema::whyNot(Param type, Param trait) {
+  if (StructDecl *decl = structOf(type))
+    for (const Conformance &entry : decl->conformances)
+      if (entry.trait == trait && !entry.reason.empty())
+        return ": " + entry.reason.str();
+  return {};
+}
+
 bool Sema::isRegisterStruct(StringAttr symbol) {
   auto found = registerCache.find(symbol);
   if (found != registerCache.end())

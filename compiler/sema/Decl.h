@@ -147,6 +147,8 @@ struct ModuleDecl : ScopeDecl {
 struct Conformance {
   Param trait;
   Param condition;
+  /// What its `else` says, or an empty string.
+  StringAttr reason;
 };
 
 struct StructDecl : ScopeDecl {

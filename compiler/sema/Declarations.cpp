@@ -140,7 +140,7 @@ void Checker::addConformances(StructDecl &decl, ArrayRef<syntax::Conformance> en
         auto *known = llvm::find_if(decl.conformances,
                                     [&](const Conformance &each) { return each.trait == implied; });
         if (known == decl.conformances.end()) {
-          decl.conformances.push_back({implied, condition});
+          decl.conformances.push_back({implied, condition, sema.text(message)});
         } else if ((known->condition == never) != (condition == never)) {
           error(location) << decl.name << " both has and refuses " << implied;
         } else if (implied == trait && decl.listing == Step::Done) {

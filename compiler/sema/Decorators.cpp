@@ -10,8 +10,16 @@ StringAttr Checker::decoratorText(ArrayRef<const Expr *> operands, Location loca
   const Expr *only = operands.size() == 1 ? operands[0] : nullptr;
   if (only && only->kind == ExprKind::String)
     return sema.text(only->text);
-  if (only && only->kind == ExprKind::Keyword && only->text == "use" && !(*only)[0]->text.empty())
-    return sema.text("use '" + (*only)[0]->text + "'");
+  if (only && only->kind == ExprKind::Keyword && only->text == "use" &&
+      llvm::is_contained({ExprKind::Name, ExprKind::Attribute}, (*only)[0]->kind)) {
+    const Expr *name = (*only)[0];
+    bool broken = false;
+    if (name->kind == ExprKind::Name && !findScope(name->text) &&
+        sema.members(container, name->text).empty() &&
+        sema.lookupGlobal(module, name->text, broken).empty() && !broken)
+      reportUnknownName(name);
+    return sema.text("use '" + name->text + "'");
+  }
   error(location) << "this decorator needs a message, or 'use=name'";
   return {};
 }

@@ -191,7 +191,9 @@ void Checker::emitBody(FunctionDecl &decl) {
       Value owned = argument;
       owned.form = Form::Owned;
       // Whether a field of a generic type can move is known only for an instance.
-      facts.push_back(params.conformsTo(owned.type, sema.knownTrait(Known::Movable)));
+      if (Param moves = params.conformsTo(owned.type, sema.knownTrait(Known::Movable));
+          moves != params.boolean(false))
+        facts.push_back(moves);
       initialize(fieldOf(resultSlot, index, decl.location), owned);
     }
   });

@@ -32,6 +32,12 @@ Value Checker::wrapList(const Value &list) {
       list.location);
 }
 
+/// A total order in which each trait comes before those that it refines.
+static bool isMoreRefined(Sema &sema, Param a, Param b) {
+  return std::pair(sema.lineageOf(a).size(), a.stableHash()) >
+         std::pair(sema.lineageOf(b).size(), b.stableHash());
+}
+
 /// Every trait that a symbolic type is known to have, each before those that it refines.
 SmallVector<Param> Checker::traitsOf(Param type) {
   SmallVector<Param> direct;
@@ -65,8 +71,7 @@ SmallVector<Param> Checker::traitsOf(Param type) {
     for (Param ancestor : sema.lineageOf(trait))
       if (!llvm::is_contained(all, ancestor))
         all.push_back(ancestor);
-  llvm::stable_sort(
-      all, [&](Param a, Param b) { return sema.lineageOf(a).size() > sema.lineageOf(b).size(); });
+  llvm::sort(all, [&](Param a, Param b) { return isMoreRefined(sema, a, b); });
   return all;
 }
 
@@ -85,8 +90,8 @@ static SmallVector<TraitDecl *> traitsWithDefaults(Sema &sema, StructDecl *decl)
   add(sema.knownTrait(Known::Deinitable));
   if (decl->isClosure)
     add(sema.knownTrait(Known::Copyable));
-  llvm::stable_sort(
-      traits, [](TraitDecl *a, TraitDecl *b) { return a->lineage.size() > b->lineage.size(); });
+  llvm::sort(traits,
+             [&](TraitDecl *a, TraitDecl *b) { return isMoreRefined(sema, a->trait, b->trait); });
   return traits;
 }
 

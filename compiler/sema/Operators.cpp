@@ -94,6 +94,20 @@ std::optional<Value> Checker::foldOperator(StringRef op, const Value &left, cons
     return constant(sema.literal(params.op("kgen.string.concat", params.stringType,
                                            {left.type.operand(0), right.type.operand(0)})),
                     location);
+  // So that a `where` clause can test a string parameter, which an opaque call would not allow.
+  if ((op == "==" || op == "!=") && constantMode &&
+      llvm::all_of(ArrayRef({left.type, right.type}), [&](Param type) {
+        return sema.literalKind(type) == LiteralKind::String ||
+               (sema.isKnown(type, Known::StringSpan) &&
+                type == sema.knownType(Known::StaticString));
+      })) {
+    auto textOf = [&](const Value &value) {
+      return sema.literalKind(value.type) == LiteralKind::String ? value.type.operand(0)
+                                                                 : value.constant;
+    };
+    Param same = params.op("kgen.string.equal", params.boolType, {textOf(left), textOf(right)});
+    return boolean(op == "==" ? same : params.logicalNot(same));
+  }
   if (op == "&" && left.constant.isBound() && right.constant.isBound()) {
     Param both = params.make(ParamKind::TraitSet, {}, {left.constant, right.constant});
     for (auto [part, rest] :

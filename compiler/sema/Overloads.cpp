@@ -445,8 +445,10 @@ void explainOverloads(Checker &checker, const CallRequest &request, StringRef na
     return reason.starts_with("too many") || reason.starts_with("it has no") ||
            reason.ends_with("is missing");
   };
-  std::stable_partition(reasons.begin(), reasons.end(),
-                        [&](const auto &entry) { return !hasWrongShape(entry.second); });
+  llvm::sort(reasons, [&](const auto &a, const auto &b) {
+    return std::pair(hasWrongShape(a.second), a.first) <
+           std::pair(hasWrongShape(b.second), b.first);
+  });
   if (headline.isTriviallyEmpty())
     report << "no overload of '" << name << "' fits this call";
   else

@@ -85,7 +85,7 @@ struct RecordWriter {
     return builder.getArrayAttr({field.name, field.type});
   }
   mlir::Attribute encode(const Conformance &entry) {
-    return builder.getArrayAttr({entry.trait, entry.condition});
+    return builder.getArrayAttr({entry.trait, entry.condition, entry.reason});
   }
   template <typename T>
   mlir::Attribute encode(const SmallVectorImpl<T> &values) {
@@ -117,6 +117,7 @@ struct RecordReader {
   static void decode(mlir::Attribute from, Conformance &to) {
     decode(cast<mlir::ArrayAttr>(from)[0], to.trait);
     decode(cast<mlir::ArrayAttr>(from)[1], to.condition);
+    decode(cast<mlir::ArrayAttr>(from)[2], to.reason);
   }
   template <typename T>
   static void decode(mlir::Attribute from, SmallVectorImpl<T> &to) {

@@ -98,6 +98,8 @@ public:
   TraitDecl *traitOf(Param trait);
   kgen::Substitution bindingsOf(Param structType);
   ArrayRef<Param> lineageOf(const Param &trait);
+  /// ": reason", if the struct says why it may lack the trait; else nothing.
+  std::string whyNot(Param type, Param trait);
   void checkConformances(StructDecl *decl);
   /// The struct's own copy initializer, move initializer or destructor.
   FunctionDecl *lifecycleFunction(StructDecl *decl, kgen::Lifecycle operation);

@@ -348,7 +348,8 @@ void Checker::initialize(const Value &destination, const Value &value, bool isFr
     lit::CopyOp::create(builder, location, value.ir, destination.ir);
   } else if (!isTracked(destination.ir) || !buildInPlace(destination, value, isFresh)) {
     if (!has(Known::Movable))
-      error(location) << "cannot move a value of type " << value.type << ": it is not 'Movable'";
+      error(location) << "cannot move a value of type " << value.type << ": it is not 'Movable'"
+                      << sema.whyNot(value.type, sema.knownTrait(Known::Movable));
     lit::MoveOp::create(builder, location, value.ir, destination.ir);
   }
 }

@@ -634,7 +634,25 @@ def test_constants_decide_clauses_and_overloads() raises:
     assert_equal(literal_kind[Int(1)]() + literal_kind[1.0](), "intfloat")
 
 
+def mode_of[kind: StaticString]() -> Int where kind == "debug":
+    return 1
+
+
+def mode_of[kind: StaticString]() -> Int where kind != "debug":
+    return 2
+
+
+def is_debug[kind: StaticString]() -> Bool:
+    return comptime (kind == "debug")
+
+
+def test_string_clauses() raises:
+    assert_equal(mode_of["debug"]() * 10 + mode_of["fast"](), 12)
+    assert_equal(is_debug[StaticString("a debug")[byte=2:7]](), True)
+
+
 def main() raises:
+    test_string_clauses()
     test_normal_forms()
     test_kinds_of_parameter()
     test_infer_only()

@@ -195,6 +195,8 @@ Param Params::foldQuery(StringRef name, Param type, ArrayRef<Param> operands) {
   if (first.is(StructType) && (name == "kgen.field_count" || name == "kgen.field_type" ||
                                name == "kgen.field_name" || name == "kgen.field_index"))
     return foldFieldQuery(name, operands);
+  if (name == "kgen.string.equal" && operands.size() == 2 && first.asText() && operands[1].asText())
+    return boolean(first.asText() == operands[1].asText());
   if (!first.is(String))
     return {};
   if (name == "kgen.string.size")
