@@ -147,17 +147,20 @@ bool Checker::isCallableAs(Param type, Param closureTrait) {
   return match && fitsExactly(*match, wanted, operands);
 }
 
+/// `function`, waiting for the parameters of the requirement `wanted` if that has any.
+static Param witnessFor(kgen::Params &params, Signature wanted, Param function) {
+  if (wanted.parameters().empty())
+    return function;
+  return params.make(ParamKind::Lambda, {}, {params.list(wanted.parameters()), function});
+}
+
 /// By now origins are gone and calls have been evaluated, so the types are not compared again.
 Param Checker::findCallWitness(Param type, Param closureTrait) {
   Signature wanted(closureTrait);
-  auto abstract = [&](Param function) {
-    return wanted.parameters().empty()
-               ? function
-               : params.make(ParamKind::Lambda, {}, {params.list(wanted.parameters()), function});
-  };
   if (type.is(ParamKind::FunctionType))
-    return abstract(params.make(ParamKind::Function, {}, type, {},
-                                static_cast<int64_t>(kgen::Receiver::Called)));
+    return witnessFor(params, wanted,
+                      params.make(ParamKind::Function, {}, type, {},
+                                  static_cast<int64_t>(kgen::Receiver::Called)));
   bool isStruct = type.is(ParamKind::StructType);
   SmallVector<Callee, 1> callees =
       isStruct ? methodsOf(type, "__call__")
@@ -174,7 +177,7 @@ Param Checker::findCallWitness(Param type, Param closureTrait) {
   if (!isStruct)
     function = params.make(ParamKind::Function, {}, function.operands(), function.text(),
                            static_cast<int64_t>(kgen::Receiver::Dropped));
-  return abstract(function);
+  return witnessFor(params, wanted, function);
 }
 
 /// A function with the requirement's signature that calls the struct's method.
@@ -237,11 +240,6 @@ Param Checker::findWitness(StructDecl &decl, FunctionDecl &requirement) {
   kgen::Substitution substitute(params);
   substitute.bind(trait->selfType, decl.selfType);
   Signature wanted(substitute(requirement.type.node));
-  auto abstract = [&](Param function) {
-    return wanted.parameters().empty()
-               ? function
-               : params.make(ParamKind::Lambda, {}, {params.list(wanted.parameters()), function});
-  };
   SmallVector<Callee, 1> callees = structMethods(&decl, decl.selfType.operands(), requirement.name);
   llvm::erase_if(callees, [&](const Callee &callee) {
     return failed(sema.resolveSignature(callee.decl)) ||
@@ -252,13 +250,15 @@ Param Checker::findWitness(StructDecl &decl, FunctionDecl &requirement) {
   if (match && match->callee.isFallback)
     checkCompetingDefaults(decl, *match->callee.decl, callees);
   if (match && fitsExactly(*match, wanted, operands))
-    return abstract(boundFunction(sema, match->callee, match->bindings));
+    return witnessFor(params, wanted, boundFunction(sema, match->callee, match->bindings));
   if (match && !wanted.has(Signature::ReturnsRef)) {
     bool givesReference = match->callee.type().has(Signature::ReturnsRef);
     Param result = givesReference ? match->result().operand(0) : match->result();
     if (weakens(result, wanted.result()) &&
         (wanted.raises() || match->substitute(match->callee.type().error()).isNever()))
-      return abstract(makeThunk(decl, requirement, wanted, callees, match->callee.decl->location));
+      return witnessFor(
+          params, wanted,
+          makeThunk(decl, requirement, wanted, callees, match->callee.decl->location));
   }
   for (Decl *member : sema.members(&decl, requirement.name))
     if (member->signature == Step::Failed)
@@ -266,7 +266,8 @@ Param Checker::findWitness(StructDecl &decl, FunctionDecl &requirement) {
   if (!requirement.is(FunctionDecl::Requirement) && !match) {
     SmallVector<Param> bindings{decl.selfType};
     llvm::append_range(bindings, referencesOf(wanted.parameters()));
-    return abstract(params.make(ParamKind::Function, {}, bindings, requirement.symbol));
+    return witnessFor(params, wanted,
+                      params.make(ParamKind::Function, {}, bindings, requirement.symbol));
   }
   Report report = error(decl.location);
   report << decl.name << " does not conform to " << trait->name << ": it has no method "
