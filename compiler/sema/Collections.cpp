@@ -6,14 +6,7 @@
 namespace fervor::sema {
 
 static Value deferred(const Expr *expr, Operands operands, Location location) {
-  Value value;
-  value.form = Form::Deferred;
-  value.location = location;
-  auto pending = std::make_shared<Pending>();
-  pending->expr = expr;
-  pending->operands = std::move(operands);
-  value.pending = std::move(pending);
-  return value;
+  return pendingValue(Form::Deferred, {.expr = expr, .operands = std::move(operands)}, location);
 }
 
 /// The elements are evaluated now, in order. Only their conversion waits.

@@ -180,6 +180,10 @@ struct TraitDecl : ScopeDecl {
   SmallVector<Param> lineage;
 };
 
+inline bool takesOwnership(Convention convention) {
+  return convention == Convention::Var || convention == Convention::Deinit;
+}
+
 /// The name in the id of a Reference.
 inline StringRef referenceName(Param reference) {
   return reference.text().getValue().rsplit('\'').second;

@@ -206,8 +206,7 @@ void Checker::emitWith(const Stmt &statement) {
   auto receiverFor = [&](ArrayRef<Signature> methods) {
     Value receiver = manager;
     if (llvm::none_of(methods, [](Signature method) {
-          Convention convention = Input::from(method.arguments()[0]).convention;
-          return convention == Convention::Var || convention == Convention::Deinit;
+          return takesOwnership(Input::from(method.arguments()[0]).convention);
         }))
       receiver.form = Form::Place;
     return receiver;

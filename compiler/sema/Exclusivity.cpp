@@ -57,7 +57,7 @@ void Checker::checkExclusivity(Match &match, Location location) {
       if (!value.isRunTime())
         continue;
       // A transferred value is consumed where it lies; a copy is made before the call.
-      bool owns = convention == Convention::Var || convention == Convention::Deinit;
+      bool owns = takesOwnership(convention);
       bool isCopied = owns ? !value.is(Form::Owned)
                            : convention == Convention::Imm && params.isRegisterType(value.type);
       if (value.inMemory() && !isCopied)

@@ -4,14 +4,7 @@
 namespace fervor::sema {
 
 Value Checker::functionValue(StringRef name, SmallVector<Callee, 1> callees, Location location) {
-  Value value;
-  value.form = Form::Function;
-  value.location = location;
-  auto pending = std::make_shared<Pending>();
-  pending->name = name;
-  pending->callees = std::move(callees);
-  value.pending = std::move(pending);
-  return value;
+  return pendingValue(Form::Function, {.name = name, .callees = std::move(callees)}, location);
 }
 
 Value Checker::withParameters(Value function, const Operands &parameters) {
@@ -312,14 +305,8 @@ Value Checker::emitMember(const Value &base, StringRef name, Location location) 
 
 /// `.name`, and whatever is applied to it, is checked only once a type is expected of it.
 Value Checker::extendImplicitMember(const Value &base, const Expr *expr) {
-  Value value;
-  value.form = Form::Deferred;
-  value.location = locate(expr);
-  auto pending = std::make_shared<Pending>();
-  pending->expr = expr;
-  pending->name = base ? base.pending->name : expr->text;
-  value.pending = std::move(pending);
-  return value;
+  return pendingValue(Form::Deferred,
+                      {.name = base ? base.pending->name : expr->text, .expr = expr}, locate(expr));
 }
 
 Value Checker::emitAttribute(const Expr *expr) {

@@ -252,8 +252,7 @@ bool Matcher::verifyOperand(const Input &argument, const Operand &operand, Param
     return binder.explains() &&
            binder.fail(label(argument), " needs ", type, ", and got ", checker.describe(value));
   binder.cost += *cost;
-  bool takesOwnership = convention == Convention::Var || convention == Convention::Deinit;
-  mismatches += takesOwnership == (value.is(Form::Place) && *cost < Converted);
+  mismatches += takesOwnership(convention) == (value.is(Form::Place) && *cost < Converted);
   if (convention != Convention::Ref)
     return true;
   Param wanted = binder.substitute(argument.reference);

@@ -103,4 +103,13 @@ struct Pending {
   std::optional<Value> storage;
 };
 
+/// A Function or a Deferred value.
+inline Value pendingValue(Form form, Pending pending, Location location) {
+  Value value;
+  value.form = form;
+  value.location = location;
+  value.pending = std::make_shared<Pending>(std::move(pending));
+  return value;
+}
+
 } // namespace fervor::sema

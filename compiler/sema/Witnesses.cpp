@@ -10,8 +10,7 @@ std::optional<Match> Checker::matchSignature(ArrayRef<Callee> callees, Signature
   for (Param node : wanted.arguments()) {
     Input input = Input::from(node);
     Value value;
-    bool owns = input.convention == Convention::Var || input.convention == Convention::Deinit;
-    value.form = owns ? Form::Owned : Form::Place;
+    value.form = takesOwnership(input.convention) ? Form::Owned : Form::Place;
     value.type = input.type;
     value.origin = input.reference;
     value.location = nowhere;
@@ -52,15 +51,13 @@ bool Checker::fitsExactly(Match &match, Signature wanted, const Operands &operan
       actual.has(Signature::ReturnsRef) != wanted.has(Signature::ReturnsRef) ||
       actual.has(Signature::CAbi) != wanted.has(Signature::CAbi))
     return false;
-  auto owns = [](const Input &input) {
-    return input.convention == Convention::Var || input.convention == Convention::Deinit;
-  };
   for (auto [index, node] : llvm::enumerate(wanted.arguments())) {
     Input passed = Input::from(node);
     Input taken = Input::from(actual.arguments()[index]);
     if (match.arguments[index].size() != 1 || match.arguments[index][0] != &operands[index] ||
         passed.variadic != taken.variadic || !weakens(passed.type, match.substitute(taken.type)) ||
-        (owns(passed) != owns(taken) && !params.isRegisterType(passed.type)))
+        (takesOwnership(passed.convention) != takesOwnership(taken.convention) &&
+         !params.isRegisterType(passed.type)))
       return false;
   }
   Param raised = match.substitute(actual.error());
@@ -212,7 +209,7 @@ void Checker::emitThunk(FunctionDecl &thunk, ArrayRef<Callee> callees, StringRef
     for (auto [node, argument] : llvm::zip(thunk.type.arguments(), arguments)) {
       Input input = Input::from(node);
       operands.push_back(forwarded(input, argument));
-      if (input.convention == Convention::Var || input.convention == Convention::Deinit)
+      if (takesOwnership(input.convention))
         operands.back().value.form = Form::Owned;
     }
     Operands parameters;
