@@ -1,6 +1,12 @@
-"""What a kernel is given when the CPU plugin starts it. `hal.h` has the same layout in C."""
+"""What a plan gives a kernel's entry point. `hal.h` has the same layout in C."""
 
+from std.builtin._checks import _defined_as
 from std.ffi import external_call
+from std.memory._elements import _copy_bytes
+from std.sys.info import size_of
+
+comptime FOR_DEVICE = _defined_as["FERVOR_GRAPH_DEVICE", "1"]
+"""Whether the graph's buffers are on a device. Its entry points still run on the host."""
 
 comptime Address[dtype: DType] = Pointer[Scalar[dtype], MutUntrackedOrigin]
 """An element of a tensor. It is aligned only to its own size."""
@@ -19,12 +25,16 @@ struct Failure(TrivialRegisterPassable):
     comptime MEMORY = Self(3)
 
 
-struct _Arguments:
+@fieldwise_init
+struct _Arguments(ImplicitlyCopyable):
     var buffers: Pointer[_Opaque, MutUntrackedOrigin]
     var sizes: Pointer[Int, MutUntrackedOrigin]
     var fail: def(_Opaque, Int32, Address[DType.uint8], Int) thin abi("C") -> None
+    var context: Pointer[Int, MutUntrackedOrigin]
+    """On the host, the plugin's own. On a device, the words that `device.grid` puts first."""
 
 
+@fieldwise_init
 struct Launch(TrivialRegisterPassable):
     """One run of a kernel, whose entry point is `def(launch: Launch) abi("C")`."""
 
@@ -37,6 +47,30 @@ struct Launch(TrivialRegisterPassable):
     @always_inline
     def size(self, position: Int) -> Int:
         return self._arguments[].sizes[unsafe_offset=position]
+
+    @always_inline
+    def copy(self, destination: Pointer, source: Pointer, bytes: Int):
+        """Copies between buffers that do not overlap. On a device it does not wait."""
+        comptime if FOR_DEVICE:
+            external_call["fervor_run_copy", NoneType](self, Int(destination), Int(source), bytes)
+        else:
+            _copy_bytes(
+                Address[DType.uint8](unsafe_from_address=Int(destination)),
+                Address[DType.uint8](unsafe_from_address=Int(source)),
+                bytes,
+            )
+
+    @always_inline
+    def read[dtype: DType](self, address: Address[dtype]) -> Scalar[dtype]:
+        """Fetches an element of a buffer. On a device it waits, and gives zero after a failure."""
+        comptime if FOR_DEVICE:
+            var value = Scalar[dtype]()
+            external_call["fervor_run_read", NoneType](
+                self, Pointer(to=value), Int(address), size_of[dtype]()
+            )
+            return value
+        else:
+            return address[]
 
     @always_inline
     def run_guarded(self, kernel: def(Launch) thin abi("C") -> None):
