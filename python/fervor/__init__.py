@@ -1,7 +1,9 @@
 """Tensors, compiled to fused Mojo kernels, under `grad`, `vmap` and `compile`."""
 
-from fervor import graph, ops, testing
+from fervor import graph, nn, ops, testing
 from fervor._core import thread_count
+from fervor._src.autograd.backward import backward
+from fervor._src.autograd.record import enable_grad, is_grad_enabled, no_grad
 from fervor._src.containers import cpu, detach, is_tensor, realize_all, tensor_leaves, to_device
 from fervor._src.convert import from_dlpack
 from fervor._src.custom.kernels import call_custom_kernel
@@ -65,7 +67,7 @@ from fervor._src.ops.gathering import (
 )
 from fervor._src.ops.joining import chunk, concatenate, pad, roll, split, stack, unbind
 from fervor._src.ops.products import dot, matmul, outer
-from fervor._src.ops.random import gaussian, seed, uniform
+from fervor._src.ops.random import gaussian, get_rng_state, seed, set_rng_state, uniform
 from fervor._src.ops.reductions import (
     all,
     any,
@@ -240,6 +242,7 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "backward",
     "bfloat16",
     "bitcast",
     "bitwise_and",
@@ -269,6 +272,7 @@ __all__ = [
     "div",
     "divide",
     "dot",
+    "enable_grad",
     "equal",
     "erf",
     "erfc",
@@ -290,6 +294,7 @@ __all__ = [
     "gather",
     "gaussian",
     "gelu",
+    "get_rng_state",
     "grad",
     "graph",
     "greater",
@@ -301,6 +306,7 @@ __all__ = [
     "int32",
     "int64",
     "is_finite",
+    "is_grad_enabled",
     "is_inf",
     "is_nan",
     "is_tensor",
@@ -341,6 +347,8 @@ __all__ = [
     "multiply",
     "neg",
     "negative",
+    "nn",
+    "no_grad",
     "nonzero",
     "normal",
     "not_equal",
@@ -371,6 +379,7 @@ __all__ = [
     "rsqrt",
     "scatter",
     "seed",
+    "set_rng_state",
     "sigmoid",
     "sign",
     "silu",

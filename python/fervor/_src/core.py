@@ -60,9 +60,14 @@ _levels = itertools.count()
 class Trace:
     """One run of a transform. Of two that are active, the later is the inner and goes first."""
 
+    is_lasting = False
+    """Whether it is no transform, but what parameters and `backward` are made of."""
+    is_mutable = False
+    """Whether the value under one of its tensors can be replaced."""
+
     def __init__(self, name: str) -> None:
         self.name = name
-        self.level = next(_levels)
+        self.level: float = next(_levels)
         self.is_active = False
 
     def __enter__(self) -> Self:
@@ -83,6 +88,12 @@ class Trace:
         """The value under one of this trace's tensors, if it has a single one."""
         return None
 
+    def ended_error(self) -> Exception:
+        return LeakedTracerError(
+            f"this tensor was traced by a call of {self.name} that has ended. It escaped through a "
+            "global, an attribute or an assignment to an outer tensor; return it from the function"
+        )
+
 
 def make_tensor(type: TensorType, trace: Trace | None, data: Any) -> Tensor:
     result = object.__new__(tensor.Tensor)
@@ -92,16 +103,15 @@ def make_tensor(type: TensorType, trace: Trace | None, data: Any) -> Tensor:
 
 def alias(x: Tensor) -> Tensor:
     """Another handle on the same value, so that assigning to items of one leaves the other."""
+    if x._trace is not None and x._trace.is_mutable:
+        return x._trace.peek(x)  # type: ignore[return-value]
     result = object.__new__(type(x))
     result._type, result._trace, result._data = x._type, x._trace, x._data
     return result
 
 
-def leak_error(trace: Trace) -> LeakedTracerError:
-    return LeakedTracerError(
-        f"this tensor was traced by a call of {trace.name} that has ended. It escaped through a "
-        "global, an attribute or an assignment to an outer tensor; return it from the function"
-    )
+def leak_error(trace: Trace) -> Exception:
+    return trace.ended_error()
 
 
 def bind_all(primitive: Primitive, operands: Sequence[Tensor], params: Params) -> list[Tensor]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from fervor._src.dtypes import DType
 
 if TYPE_CHECKING:
+    from fervor._src.autograd.effects import Effects
     from fervor._src.ops.random import Draws
     from fervor._src.staging import StagingTrace
 
@@ -20,6 +21,10 @@ class State(threading.local):
     """The graph that records every operation, even one with no traced operand."""
     draws: Draws | None = None
     """The random numbers of the function that is being compiled."""
+    effects: Effects | None = None
+    """What the function that is being compiled has done to parameters and modules."""
+    records = True
+    """Whether operations are recorded for `backward`."""
 
 
 state = State()

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fervor._src import convert, core, tree
+from fervor._src.autograd import backward, cells
 from fervor._src.convert import TensorLike
 from fervor._src.devices import Device, as_device
 from fervor._src.dtypes import DType, DTypeLike
@@ -43,6 +44,15 @@ def _operator(function: Callable[[Any, Any], Tensor], reflected: bool = False) -
 
 def _operators(function: Callable[[Any, Any], Tensor]) -> tuple[_Operator, _Operator]:
     return _operator(function), _operator(function, reflected=True)
+
+
+def _in_place(function: Callable[[Any, Any], Tensor]) -> _Operator:
+    def method(self: Tensor, other: Any) -> Any:
+        if not cells.updates_in_place(self):
+            return NotImplemented
+        return cells.assign(self, function(self, other))
+
+    return method
 
 
 def _packed(sizes: tuple[Any, ...]) -> Any:
@@ -169,11 +179,31 @@ class Tensor:
     def type_as(self, other: Tensor) -> Tensor:
         return self.cast(other.dtype)
 
+    requires_grad = property(cells.requires_grad, cells.set_requires_grad)  # type: ignore[arg-type]
+    requires_grad_ = cells.set_requires_grad
+    grad = property(cells.get_grad, cells.set_grad)
+    is_leaf = property(cells.is_leaf)
+    data = property(unary.stop_gradient, cells.assign)  # type: ignore[arg-type]
+    copy_ = cells.assign
+
+    def zero_(self) -> Tensor:
+        return cells.assign(self, 0)
+
+    def backward(
+        self,
+        gradient: TensorLike | None = None,
+        retain_graph: bool = False,
+        create_graph: bool = False,
+    ) -> None:
+        """Adds this tensor's gradient to the `grad` of each leaf that it depends on."""
+        backward.backward(self, gradient, retain_graph=retain_graph, create_graph=create_graph)
+
     def _keep_derivative(self, purpose: str) -> None:
         """Other libraries convert implicitly, and would lose the derivative without a word."""
-        if self._trace is not None and self.is_realized:
+        trace = core.alias(self)._trace
+        if trace is not None and not trace.is_lasting and self.is_realized:
             raise TracedValueError(
-                f"{purpose} would drop the derivative that {self._trace.name} is computing. Use "
+                f"{purpose} would drop the derivative that {trace.name} is computing. Use "
                 "fervor's functions, or `detach()` the tensor first"
             )
 
@@ -217,14 +247,18 @@ class Tensor:
         return core.alias(self)
 
     def __deepcopy__(self, memo: Any) -> Tensor:
+        if cells.is_state(self):
+            return cells.new_state(self, cells.role_of(self))
         return core.alias(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if cells.is_state(self):
+            return cells.new_state, (self.detach(), cells.role_of(self))
         return unary.cast, (np.asarray(self), self.dtype.name)
 
     def __repr__(self) -> str:
-        if self._trace is not None and not self.is_realized:
-            return f"Tensor({self._type}, traced by {self._trace.name})"
+        if (trace := core.known_value(self)._trace) is not None:
+            return f"Tensor({self._type}, traced by {trace.name})"
         values = np.array2string(self.to_numpy(), separator=", ", prefix="Tensor(")
         shape = f", shape={self.shape}" if self.ndim > 1 and 0 in self.shape else ""
         return f"Tensor({values}{shape}, dtype={self.dtype})"
@@ -250,7 +284,7 @@ class Tensor:
         return indexing.get(self, subscript)
 
     def __setitem__(self, subscript: Any, value: TensorLike) -> None:
-        self._become(indexing.put(self, subscript, value, add=False))
+        cells.replace(self, indexing.put(self, subscript, value, add=False))
 
     @property
     def at(self) -> indexing.At:
@@ -269,6 +303,8 @@ class Tensor:
     __xor__, __rxor__ = _operators(binary.bitwise_xor)
     __lshift__, __rlshift__ = _operators(binary.left_shift)
     __rshift__, __rrshift__ = _operators(binary.right_shift)
+    __iadd__, __isub__ = _in_place(binary.add), _in_place(binary.sub)
+    __imul__, __itruediv__ = _in_place(binary.mul), _in_place(binary.div)
     __lt__, __gt__ = _operators(binary.less)
     __le__, __ge__ = _operators(binary.less_equal)
     __eq__ = _operator(binary.equal)  # type: ignore[assignment]

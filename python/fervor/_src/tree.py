@@ -156,7 +156,9 @@ def subtrees(structure: PyTreeDef, tree: Any, mismatch: str) -> list[Any]:
     """The parts of `tree` that stand where `structure` has its leaves."""
     parts: list[Any] = []
     if not _match(structure, tree, parts):
-        raise ValueError(f"{mismatch}: {structure} and {tree_structure(tree)}")
+        ours, theirs = repr(structure), repr(tree_structure(tree))
+        hint = " have different settings, such as a module's `training`" if ours == theirs else ""
+        raise ValueError(f"{mismatch}: {ours} and {theirs}{hint}")
     return parts
 
 

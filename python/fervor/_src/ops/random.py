@@ -45,6 +45,22 @@ def seed(value: int) -> None:
         _keys.next = int.from_bytes(digest[:8])
 
 
+def get_rng_state() -> int:
+    """The place in the sequence, which `set_rng_state` returns to."""
+    if state.draws is not None:
+        raise RuntimeError("get_rng_state would run only while the function is traced")
+    return _keys.next
+
+
+def set_rng_state(value: int) -> None:
+    if state.draws is not None:
+        raise RuntimeError("set_rng_state would run only while the function is traced")
+    if operator.index(value) not in range(2**64):
+        raise ValueError(f"{value} is not a state that get_rng_state gives")
+    with _keys.lock:
+        _keys.next = operator.index(value)
+
+
 def reserve_keys(count: int) -> Buffer:
     """The first of `count` consecutive keys that no other draw will use."""
     with _keys.lock:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING
 
@@ -39,7 +38,7 @@ def _call_derived(
     found = body.derived.get(key)
     if found is None:
         found = stage(function, [x._type for x in operands], "compile")
-        found[0].derived["fuse"] = body.derived["fuse"]
+        found[0].derived["fuse"] = body.derived.get("fuse", True)
         if len(body.derived) < _MAX_DERIVED:
             body.derived[key] = found
     graph, captured = found
@@ -53,6 +52,21 @@ def _present(values: Tangents) -> tuple[tuple[bool, ...], list[Tensor]]:
 def _restored(mask: Sequence[bool], values: Sequence[Tensor]) -> list[Tensor | None]:
     rest = iter(values)
     return [next(rest) if is_present else None for is_present in mask]
+
+
+def pull_back(
+    body: Graph, primals: Sequence[Tensor], wanted: Sequence[bool], cotangents: Tangents
+) -> Tangents:
+    """This plan computes again what it needs of the forward one, so only inputs are kept."""
+    count, (given, seeds) = len(primals), _present(cotangents)
+
+    def backward(*inputs: Tensor) -> list[Tensor]:
+        _, pullback = linearize(lambda *xs: evaluate(body, xs), inputs[:count], "grad", wanted)
+        gradients = pullback(_restored(given, inputs[count:]))
+        return [or_zeros(gradients[i], inputs[i]) for i in range(count) if wanted[i]]
+
+    key = "vjp", wanted, given
+    return _restored(wanted, _call_derived(body, key, backward, [*primals, *seeds]))
 
 
 def _jvp(
@@ -72,16 +86,8 @@ def _jvp(
         both = _call_derived(body, ("jvp", wanted), forward, primals + directions)
         return both[: len(body.outputs)], both[len(body.outputs) :]
 
-    # The backward plan computes again what it needs of the forward one, so only inputs are kept.
-    def backward(given: Sequence[bool], *inputs: Tensor) -> list[Tensor]:
-        _, pullback = linearize(run, inputs[:count], "grad", wanted)
-        gradients = pullback(_restored(given, inputs[count:]))
-        return [or_zeros(gradients[i], inputs[i]) for i in range(count) if wanted[i]]
-
     def transpose(cotangents: Tangents) -> Tangents:
-        given, seeds = _present(cotangents)
-        function = functools.partial(backward, given)
-        return _call_derived(body, ("vjp", wanted, given), function, primals + seeds)
+        return _present(pull_back(body, primals, wanted, cotangents))[1]
 
     results = bind_all(p.call, primals, {"body": body})
     params = {"results": [y._type for y in results], "transpose": transpose}

@@ -13,10 +13,11 @@ from typing import Any, overload
 from fervor._core import Buffer
 from fervor._src import primitives as p
 from fervor._src import tree
+from fervor._src.autograd.cells import STATE
 from fervor._src.backend import rmo
 from fervor._src.backend.programs import program_for
 from fervor._src.convert import as_tensor, is_array
-from fervor._src.core import bind_all, leak_error
+from fervor._src.core import bind_all, buffer_of
 from fervor._src.errors import TracedValueError
 from fervor._src.ops.random import reserve_keys
 from fervor._src.shapes import TensorType, check_size
@@ -24,9 +25,10 @@ from fervor._src.sizes import Size
 from fervor._src.staging import Graph
 from fervor._src.state import state
 from fervor._src.tensor import Tensor
-from fervor._src.transforms.arguments import Template, take_tensors, wraps
+from fervor._src.transforms.arguments import Template, wraps
 from fervor._src.transforms.calls import structure_of
 from fervor._src.transforms.explain import Explanation
+from fervor._src.transforms.footprint_tracing import keep_state
 from fervor._src.transforms.tracing import (
     Call,
     DynamicDims,
@@ -65,7 +67,13 @@ class _Entry:
         self.captured: list[Buffer] = [x._data for x in traced.captured]
         self.draws = traced.draws.count
         self.first_key = traced.draws.first_key._data
+        self.footprint = traced.footprint
         self.last_used = 0.0
+
+    def admits(self, call: Call) -> bool:
+        if not self.scope.admits(list(call.sizes.values())):
+            return False
+        return self.footprint is None or self.footprint.admit(call.leaves) is not None
 
     def hidden_inputs(self) -> list[Buffer]:
         key = reserve_keys(self.draws)
@@ -79,7 +87,7 @@ def _run_nothing(inputs: list[Buffer], sizes: tuple[int, ...]) -> Sequence[Buffe
 class _Shortcut:
     """An entry with its sizes worked out, for arguments of exactly known types."""
 
-    __slots__ = ("entry", "results", "types")
+    __slots__ = ("entry", "pull", "results", "types")
 
     def __init__(self, entry: _Entry, sizes: Sequence[int]) -> None:
         def value(leaf: Any) -> Any:
@@ -94,25 +102,33 @@ class _Shortcut:
         is_one_tensor = structure.kind is None and not others
         template = Template(structure, {i: value(leaf) for i, leaf in others.items()})
         self.results = None if is_one_tensor else template
+        pull_for = entry.footprint and entry.footprint.pull_for
+        self.pull = pull_for(sizes) if pull_for else None
 
 
-def _describe(args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[list[Any], list[Buffer]]:
-    """The key of a shortcut and the buffers, for arguments of any kind."""
+def _describe(
+    args: Sequence[Any], kwargs: dict[str, Any]
+) -> tuple[list[Any], list[Buffer], list[Tensor]]:
+    """The key of a shortcut, the buffers and the tensors, for arguments of any kind."""
     # A list, so that no call without keywords has the structure of one with them.
     leaves, structure = tree.tree_flatten((args, kwargs) if kwargs else [*args])
     key: list[Any] = [state.default_float, structure]
-    buffers = []
+    buffers, tensors = [], []
     for leaf in leaves:
         if type(leaf) is not Tensor:
             if not is_array(leaf):
                 key.append(static_key(leaf))
                 continue
             leaf = as_tensor(leaf)
+        tensors.append(leaf)
         if leaf._trace is not None:
-            raise leak_error(leaf._trace)
-        buffers.append(leaf._data)
-        key.append(leaf._data.signature)
-    return key, buffers
+            key.append(leaf._trace)
+            if leaf._trace is STATE:
+                leaf = leaf._data.slots["value"]
+        buffer = leaf._data if leaf._trace is None else buffer_of(leaf, "a compiled function")
+        buffers.append(buffer)
+        key.append(buffer.signature)
+    return key, buffers, tensors
 
 
 class CompiledFunction:
@@ -126,6 +142,7 @@ class CompiledFunction:
         max_cache_size: int = 64,
         dynamic_dims: DynamicDims | None = None,
         fuse: bool = True,
+        donate_argnums: int | Sequence[int] = (),
     ) -> None:
         wraps(fn, "compile")(self)
         if not isinstance(max_cache_size, int) or max_cache_size < 1:
@@ -133,6 +150,9 @@ class CompiledFunction:
         self._function, self._fullgraph, self._fuse = fn, fullgraph, fuse
         self._capacity = max_cache_size
         self._dims = check_dynamic_dims({} if dynamic_dims is None else dynamic_dims)
+        self._donate = donate_argnums if isinstance(donate_argnums, Sequence) else [donate_argnums]
+        if not all(isinstance(number, int) for number in self._donate):
+            raise TypeError(f"donate_argnums takes positions of arguments, not {donate_argnums!r}")
         self._lock = threading.RLock()
         self.clear_cache()
 
@@ -176,19 +196,56 @@ class CompiledFunction:
                 break
             buffers.append(x._data)
             key.append(x._data.signature)
+        leaves: Sequence[Tensor] = args
         if kwargs or len(buffers) != len(args):
-            key, buffers = _describe(args, kwargs)
+            key, buffers, leaves = _describe(args, kwargs)
         try:
             shortcut = self._shortcuts.get(tuple(key))
         except TypeError as error:
             raise TypeError(
                 f"a compiled function's arguments must be tensors, pytrees or hashable: {error}"
             ) from None
-        if shortcut is not None:
-            self._hits += 1
-        elif (shortcut := self._prepare(tuple(key), Call(args, kwargs, self._dims))) is None:
-            return self._fall_back(args, kwargs)
+        if shortcut is None or shortcut.entry.footprint is not None:
+            return self._call_slowly(shortcut, tuple(key), buffers, leaves, args, kwargs)
+        self._hits += 1
+        return self._run(shortcut, buffers)
 
+    def _call_slowly(
+        self,
+        shortcut: _Shortcut | None,
+        key: Hashable,
+        buffers: list[Buffer],
+        leaves: Sequence[Tensor],
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+    ) -> Any:
+        """For a first call, and for a function that uses state."""
+        footprint = shortcut and shortcut.entry.footprint
+        holders = footprint.admit(leaves) if footprint else None
+        if shortcut is not None and holders is not None:
+            self._hits += 1
+        else:
+            shortcut = self._prepare(key, Call(args, kwargs, self._dims, self._donate))
+            if shortcut is None:
+                return self._fall_back(args, kwargs)
+            if (footprint := shortcut.entry.footprint) is None:
+                return self._run(shortcut, buffers)
+            if (holders := footprint.admit(leaves)) is None:
+                # Tracing changed a list or a dict that a module holds, which no plan can repeat.
+                raise RuntimeError(
+                    "a compiled function changed a list or a dict that a module holds: assign a "
+                    "new one to the attribute instead"
+                )
+        entry = shortcut.entry
+        assert footprint is not None and shortcut.results is not None
+        buffers += entry.hidden_inputs() if entry.draws else entry.captured
+        entry.last_used = started = perf_counter()
+        layout = shortcut.types, shortcut.results, shortcut.pull
+        result = footprint.call(entry.run, buffers, holders, leaves, (args, kwargs), *layout)
+        self._run_seconds += perf_counter() - started
+        return result
+
+    def _run(self, shortcut: _Shortcut, buffers: list[Buffer]) -> Any:
         entry = shortcut.entry
         buffers += entry.hidden_inputs() if entry.draws else entry.captured
         entry.last_used = started = perf_counter()
@@ -209,9 +266,9 @@ class CompiledFunction:
         """Finds or compiles the entry for a call. None means that it must run uncompiled."""
         key, sizes = call.key(), list(call.sizes.values())
         with self._lock:
-            if key in self._uncompilable:
+            if (key, state.records) in self._uncompilable:
                 return None
-            entry = next((e for e in self._entries if e.key == key and e.scope.admits(sizes)), None)
+            entry = next((e for e in self._entries if e.key == key and e.admits(call)), None)
             if entry is not None:
                 self._hits += 1
             elif (entry := self._compile(key, call)) is None:
@@ -230,7 +287,7 @@ class CompiledFunction:
                 raise
             if len(self._uncompilable) >= self._capacity:
                 self._uncompilable.pop()
-            self._uncompilable.add(key)
+            self._uncompilable.add((key, state.records))
             return None
         entry = _Entry(key, traced, self._fuse)
         if len(self._entries) >= self._capacity:
@@ -248,16 +305,16 @@ class CompiledFunction:
 
     def _call_uncompiled(self, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Arrays become tensors on the way in and out, as they would around a plan."""
-        tensors, template = take_tensors((args, kwargs))
+        tensors, template = keep_state((args, kwargs))
         args, kwargs = template.fill(tensors)
-        tensors, template = take_tensors(self._function(*args, **kwargs))
+        tensors, template = keep_state(self._function(*args, **kwargs))
         return template.fill(tensors)
 
     def _call_nested(self, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Under a transform, each call is traced: the function may close over traced tensors."""
         if state.staging is not None:
             return self._call_uncompiled(args, kwargs)
-        call = Call(args, kwargs, {})
+        call = Call(args, kwargs, {}, is_nested=True)
         try:
             traced = trace_call(self._function, call, is_nested=True)
         except TracedValueError:
@@ -299,6 +356,7 @@ def compile(
     max_cache_size: int = 64,
     dynamic_dims: DynamicDims | None = None,
     fuse: bool = True,
+    donate_argnums: int | Sequence[int] = (),
 ) -> CompiledFunction: ...
 @overload
 def compile(
@@ -308,13 +366,15 @@ def compile(
     max_cache_size: int = 64,
     dynamic_dims: DynamicDims | None = None,
     fuse: bool = True,
+    donate_argnums: int | Sequence[int] = (),
 ) -> Callable[[Callable[..., Any]], CompiledFunction]: ...
 def compile(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compiles `fn` into fused kernels, once for each set of dtypes, shapes and static arguments.
 
     A function that needs the value of a tensor runs uncompiled, or with `fullgraph` raises.
     `dynamic_dims`, as in `{0: {0: "batch"}}`, names the axes of arguments whose sizes may vary
-    without another compilation. `fuse=False` gives each operation its own kernel.
+    without another compilation. `fuse=False` gives each operation its own kernel. The tensors of
+    the arguments at `donate_argnums` give their memory to the results, and cannot be used again.
     """
     if fn is None:
         return functools.partial(CompiledFunction, **options)

@@ -8,6 +8,8 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fervor._src import basic, tree
+from fervor._src.autograd.cells import is_fixed, is_state
+from fervor._src.autograd.record import unrecorded
 from fervor._src.convert import as_tensor, as_type, is_operand
 from fervor._src.core import alias
 from fervor._src.ops.creation import eye
@@ -59,9 +61,17 @@ class _Flat:
         self.primals, self.structure = _tensors(
             tuple(primals), name, "the differentiated arguments"
         )
+        # Buffers and frozen parameters go in as they are, so batch norm updates the caller's.
+        self.fixed: dict[int, Tensor] = {}
+        for position, leaf in enumerate(tree.tree_leaves(tuple(primals))):
+            if is_fixed(leaf):
+                self.fixed[position] = leaf
+            elif is_state(leaf) and leaf._data.kind == "parameter":
+                self.primals[position] = unrecorded(leaf)
 
     def __call__(self, *primals: Tensor) -> list[Tensor]:
-        result, aux = self.function(*tree.build(self.structure, iter(primals))), None
+        leaves = (self.fixed.get(position, x) for position, x in enumerate(primals))
+        result, aux = self.function(*tree.build(self.structure, leaves)), None
         if self.has_aux:
             if not isinstance(result, tuple | list) or len(result) != 2:
                 raise TypeError(f"{self.name}: with `has_aux` the function must return a pair")
@@ -78,8 +88,8 @@ class _Flat:
         return (self.aux.fill(values[self.result_count :]),) if self.has_aux else ()
 
     def require_floats(self) -> None:
-        for x in self.primals:
-            if not x.dtype.is_float():
+        for position, x in enumerate(self.primals):
+            if not x.dtype.is_float() and position not in self.fixed:
                 raise TypeError(f"{self.name} differentiates with respect to floats, not {x.dtype}")
 
 

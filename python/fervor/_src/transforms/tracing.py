@@ -15,6 +15,8 @@ from fervor._src.staging import Graph, stage
 from fervor._src.state import state
 from fervor._src.symbolic_float import SymbolicFloat
 from fervor._src.transforms.arguments import Template, take_tensors
+from fervor._src.transforms.footprint import Footprint
+from fervor._src.transforms.footprint_tracing import StateTracer, keep_state
 
 if TYPE_CHECKING:
     from fervor._src.tensor import Tensor
@@ -41,11 +43,32 @@ def check_dynamic_dims(dims: Any) -> DynamicDims:
     return {argument: dict(axes) for argument, axes in dims.items()}
 
 
+def _donated_positions(args: Sequence[Any], donate: Sequence[int]) -> list[int]:
+    for number in donate:
+        if number not in range(-len(args), len(args)):
+            raise ValueError(
+                f"donate_argnums names argument {number}, but got {len(args)} positional arguments"
+            )
+    owners = [i for i, arg in enumerate(args) for leaf in tree.tree_leaves(arg) if is_array(leaf)]
+    return [at for at, i in enumerate(owners) if i in donate or i - len(args) in donate]
+
+
 class Call:
     """The arguments of a call, with a name in the place of each dynamic size."""
 
-    def __init__(self, args: Sequence[Any], kwargs: dict[str, Any], dims: DynamicDims) -> None:
-        self.tensors, self.template = take_tensors((args, kwargs))
+    def __init__(
+        self,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        dims: DynamicDims,
+        donate: Sequence[int] = (),
+        *,
+        is_nested: bool = False,
+    ) -> None:
+        self.tensors, self.template = (keep_state if is_nested else take_tensors)((args, kwargs))
+        self.leaves = [leaf for leaf in tree.tree_leaves((args, kwargs)) if is_array(leaf)]
+        """The tensors and arrays as they were passed."""
+        self.donated = _donated_positions(args, donate) if donate else []
         self.sizes: dict[str, int] = {}
         self.shapes: list[tuple[int | str, ...]] = [x.shape for x in self.tensors]
         for argument in dims:
@@ -76,7 +99,9 @@ class Call:
     def key(self) -> Hashable:
         statics = tuple((i, static_key(leaf)) for i, leaf in self.template.others.items())
         dtypes = tuple(x.dtype for x in self.tensors)
-        return state.default_float, self.template.structure, statics, dtypes, tuple(self.shapes)
+        traces = tuple(getattr(leaf, "_trace", None) for leaf in self.leaves)
+        shapes = tuple(self.shapes)
+        return state.default_float, self.template.structure, statics, dtypes, shapes, traces
 
 
 @dataclass
@@ -86,6 +111,8 @@ class Traced:
     results: Template
     scope: Scope
     draws: Draws
+    footprint: Footprint | None
+    """With one, `results` is a list, of the result and of values for the state."""
 
 
 def trace_call(
@@ -99,10 +126,14 @@ def trace_call(
         for x, shape in zip(call.tensors, call.shapes, strict=True)
     ]
     templates = []
+    tracer = None if is_nested else StateTracer(call)
 
     def flat(*tensors: Tensor) -> list[Tensor]:
-        args, kwargs = call.template.fill(tensors)
-        results, template = take_tensors(function(*args, **kwargs))
+        if tracer is None:
+            args, kwargs = call.template.fill(tensors)
+            results, template = take_tensors(function(*args, **kwargs))
+        else:
+            results, template = tracer.run(function, tensors)
         for position, leaf in template.others.items():
             _check_static_result(leaf)
             template.others[position] = leaf.pin() if isinstance(leaf, SymbolicFloat) else leaf
@@ -120,7 +151,10 @@ def trace_call(
         raise
     finally:
         state.draws, scope.is_open = outer, False
-    return Traced(graph, captured, templates[0], scope, draws)
+    template, footprint = templates[0], tracer and tracer.footprint(graph, scope)
+    if tracer is not None and footprint is None:
+        template = Template(template.structure.children[0], template.others)
+    return Traced(graph, captured, template, scope, draws, footprint)
 
 
 def _check_static_result(leaf: Any) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from fervor._src import basic, tree
+from fervor._src.autograd.cells import is_state
 from fervor._src.convert import as_tensor, is_array
 from fervor._src.core import alias
 from fervor._src.shapes import as_axis, as_shape
@@ -34,7 +35,7 @@ def _common_size(batches: dict[int, Tensor], axis_size: Dim | None) -> Dim:
 def _placed(trace: BatchTrace, leaf: Any, axis: int | None) -> Any:
     if not is_array(leaf) and (axis is None or not isinstance(leaf, int | float)):
         return leaf
-    x, is_batched = trace.split(as_tensor(leaf))
+    x, is_batched = trace.split(alias(as_tensor(leaf)))
     if axis is not None:
         x = as_batch(x, is_batched, trace.size)
         return basic.move_axis(x, 0, as_axis(axis, x.ndim))
@@ -70,7 +71,7 @@ def vmap(
         axes += [0] * (len(leaves) - len(axes))
         batches = {}
         for position, (leaf, axis) in enumerate(zip(leaves, axes, strict=True)):
-            if not is_array(leaf):
+            if not is_array(leaf) or (axis is None and is_state(leaf)):
                 continue
             x = leaves[position] = alias(as_tensor(leaf))
             if axis is not None:

@@ -1,0 +1,1 @@
+"""Layers, losses, optimisers and checkpoints. docs/training.md is the guide."""
