@@ -24,7 +24,7 @@ add_library(fervor_runtime SHARED
   async/AsyncValue.cpp core/HostMemory.cpp core/Tensor.cpp
   blocks/Blocks.cpp blocks/Bounds.cpp blocks/Context.cpp blocks/Scheduler.cpp
   driver/BufferPool.cpp driver/Device.cpp driver/Plugins.cpp driver/Stream.cpp
-  executor/Executable.cpp executor/Sizes.cpp
+  executor/Executable.cpp executor/Interruption.cpp executor/Sizes.cpp
   $<TARGET_OBJECTS:fervor_pool> $<TARGET_OBJECTS:fervor_plan_objects>)
 target_link_options(fervor_runtime PRIVATE -fuse-ld=lld -Wl,-z,defs,-Bsymbolic-functions)
 

@@ -20,9 +20,10 @@ private:
   MojoCompiler &mojoCompiler();
   LogicalResult verifyIfAsked();
   std::string printModule();
-  LogicalResult optimize(mo::GraphOp graph);
-  LogicalResult fuse(mo::GraphOp graph);
-  FailureOr<std::string> writePlanFile(plan::ProgramOp program);
+  LogicalResult read(StringRef input);
+  LogicalResult optimize();
+  LogicalResult fuse();
+  FailureOr<std::string> writePlanFile(plan::ProgramOp program, std::string report);
 
   Toolchain toolchain;
   bool fuses;

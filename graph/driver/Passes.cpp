@@ -35,6 +35,12 @@ LogicalResult onEach(mlir::ModuleOp module) {
 
 using mo::GraphOp;
 
+LogicalResult lowerEntries(mlir::ModuleOp module) {
+  auto entries = llvm::filter_to_vector(module.getOps<GraphOp>(),
+                                        [](GraphOp graph) { return !graph.getSymName(); });
+  return success(llvm::all_of(entries, [](GraphOp graph) { return !!lowerToPlan(graph); }));
+}
+
 constexpr Step steps[] = {
     {"rmo-infer-shapes", "Lowers rmo to mo", onEach<rmo::GraphOp, inferShapes>},
     {"mo-fold", "Folds constants", onEach<GraphOp, foldConstants>},
@@ -49,9 +55,13 @@ constexpr Step steps[] = {
     {"map-group", "Groups flattened nests into launches",
      onEach<GraphOp, [](GraphOp graph) { formGroups(graph, /*merges=*/true); }>},
     {"map-to-mogg", "Binds groups to kernels, for vectors of 256 bits",
-     onEach<GraphOp, [](GraphOp graph) { bindKernels(graph, 256); }>},
-    {"mogg-to-plan", "Lowers launches to a plan", onEach<GraphOp, lowerToPlan>},
+     [](mlir::ModuleOp module) { return bindKernels(module, 256), success(); }},
+    {"mogg-to-plan", "Lowers launches to a plan", lowerEntries},
+    {"plan-overwrite", "Finds results that can replace inputs",
+     onEach<plan::ProgramOp, offerInputs>},
     {"plan-arena", "Places temporaries by liveness", onEach<plan::ProgramOp, planArena>},
+    {"plan-routines", "Makes one kernel of control flow, or of a run of small launches",
+     onEach<plan::ProgramOp, formRoutines>},
 };
 
 class StepPass : public mlir::PassWrapper<StepPass, mlir::OperationPass<mlir::ModuleOp>> {

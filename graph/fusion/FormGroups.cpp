@@ -80,7 +80,9 @@ void GroupWriter::writeSweep(const Group &group, Value source, ArrayRef<Value> r
 }
 
 void GroupWriter::write(const Group &group) {
-  if (group.kind == Group::Kind::Alias) {
+  if (group.kind == Group::Kind::Control)
+    launchNumbers.try_emplace(&group, launchNumbers.size());
+  if (group.kind == Group::Kind::Alias || group.kind == Group::Kind::Control) {
     builder.clone(*group.members.front(), tensors);
     return;
   }
@@ -116,7 +118,7 @@ void formGroups(mo::GraphOp graph, bool merges) {
   Groups groups;
   SmallVector<Operation *> members;
   for (Operation &op : *graph.getBody()) {
-    if (!isa<map::NestOp, map::AliasOp, map::MatmulOp, map::KernelOp>(op))
+    if (!isa<map::NestOp, map::AliasOp, map::MatmulOp, map::KernelOp, mo::BranchOp, mo::LoopOp>(op))
       continue;
     members.push_back(&op);
     groups.add(&op);

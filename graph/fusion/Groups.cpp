@@ -42,6 +42,8 @@ void Groups::add(Operation *op) {
     group.kind = nest.getInner() ? Kind::Reduction : Kind::Elementwise;
     llvm::copy(nest.getSizes(), group.domain.sizes.begin());
     group.cost = costOf(*nest.getBody());
+  } else if (isa<mo::BranchOp, mo::LoopOp>(op)) {
+    group.kind = Kind::Control;
   } else if (!isa<map::AliasOp>(op)) {
     group.kind = Kind::Kernel;
     group.kernel = op;
@@ -194,6 +196,8 @@ bool Groups::hasPathBetween(const Group &producer, const Group &consumer) const 
 
 StringRef Groups::tryMerge(map::LoadOp load) {
   Group &producer = *of(load.getTensor().getDefiningOp()), &consumer = *of(load);
+  if (producer.kind == Kind::Control)
+    return "nothing fuses with a branch or a loop";
   if (producer.kernel && !takesEpilogue(producer.kernel))
     return "its kernel reads its output or has several, so it takes no epilogue";
   if (producer.cost + consumer.cost > maxKernelCost ||

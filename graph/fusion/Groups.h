@@ -13,6 +13,7 @@ struct Group {
     Reduction,
     Kernel, ///< has a matmul or a kernel with its own loops
     Alias,  ///< launches nothing
+    Control, ///< a branch or a loop, whose bodies have their own groups
   };
 
   Kind kind;

@@ -1,6 +1,7 @@
 // Writes a kernel's loops and ports as calls of the kernel library's generators.
 #include "graph/dialects/mo/KernelStructure.h"
 #include "graph/glue/ElementText.h"
+#include "graph/glue/Routine.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::graph {
@@ -8,8 +9,10 @@ namespace {
 
 using llvm::formatv;
 
-/// As `_BLOCK` and twice `_MIN_TASK_COST` in the library. Below them, a plainer loop is enough.
+/// As `_BLOCK`, `_ROW_COST` and twice `_MIN_TASK_COST` in the library. Below them, a plainer loop
+/// is enough.
 constexpr int64_t stepsInABlock = 128;
+constexpr int64_t costOfRow = 100;
 constexpr int64_t leastSharedCost = 300'000;
 
 bool mayExceed(const Expr &size, int64_t limit) {
@@ -22,6 +25,7 @@ public:
   KernelText(MojoText &text, mogg::KernelOp kernel) : text(text), kernel(kernel), elements(text) {}
 
   void write();
+  void writeBody(Block &body);
 
 private:
   /// Writes a closure that copies what it captures, and returns its name.
@@ -29,7 +33,6 @@ private:
                       function_ref<void()> body);
   /// Fetches the sizes, and the buffers that `user` needs.
   void writeArguments(Operation *user);
-  void writeBody(Block &body);
   void writeRows(mogg::RowsOp rows);
   void writeLoop(mogg::LoopOp loop);
   /// Returns the call that gives the loop's result, or else writes the loop whole.
@@ -101,11 +104,17 @@ void KernelText::writeRows(mogg::RowsOp rows) {
         text.line("var d{0} = {1}", loop, index.str({"//", name}));
     writeBody(*rows.getBody());
   });
+  Expr count = product(rows.getSizes());
+  if (!rows.getStrips() && !mayExceed(count * rows.getColumns() * rows.getCost(), leastSharedCost) &&
+      !mayExceed(count * costOfRow, leastSharedCost))
+    return text.block("for index in range(" + spellIndex(count) + ")", [&] {
+      text.line("{0}(index, 0, {1})", row, spellIndex(rows.getColumns()));
+    });
   uint64_t granule = 1;
   for (mogg::LoopOp loop : rows.getOps<mogg::LoopOp>())
     granule = loop.getPiece() ? *loop.getWidth() : granule;
   text.line("loops.rows{0}({1}, {2}, {3}, {4}, {5})", rows.getStrips() ? "[strips=True]" : "",
-            spellIndex(product(rows.getSizes())), spellIndex(rows.getColumns()), granule,
+            spellIndex(count), spellIndex(rows.getColumns()), granule,
             spellIndex(rows.getCost()), row);
 }
 
@@ -315,10 +324,13 @@ void KernelText::write() {
   llvm::TypeSwitch<Operation *>(&kernel.getBody()->back())
       .Case([&](mogg::MatmulOp matmul) { writeMatmul(matmul); })
       .Case([&](mogg::ExecuteOp execute) { writeExecute(execute); })
+      .Case([&](plan::RoutineOp) { writeRoutine(text, kernel); })
       .Default([&](Operation *) { writeEntryPoint([&] { writeBody(*kernel.getBody()); }); });
 }
 
 } // namespace
+
+void writeLoops(MojoText &text, Block &body) { KernelText(text, nullptr).writeBody(body); }
 
 Glue writeGlue(ArrayRef<mogg::KernelOp> kernels) {
   MojoText text;

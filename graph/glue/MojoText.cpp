@@ -15,6 +15,9 @@ Glue MojoText::finish() {
                         "from tensor_kernels.launch import Failure, Launch\n";
   if (usesMatmul)
     imports += "from tensor_kernels.matmul import Block, Operand, Result, matmul\n";
+  if (usesRoutines)
+    imports += "from tensor_kernels import routines\n"
+               "from tensor_kernels.launch import Address\n";
   if (!glue.structs.empty())
     imports += "from runtime.asyncrt import DeviceContextPtr\n"
                "from tensor import InputTensor, OutputTensor, ports\n";

@@ -24,6 +24,7 @@ public:
   Glue finish();
 
   bool usesMatmul = false;
+  bool usesRoutines = false;
 
 private:
   Glue glue;

@@ -289,7 +289,8 @@ SmallVector<Value> Lowering::lower(Operation *op) {
 
 LogicalResult lowerToLoops(mo::GraphOp graph) {
   for (Operation &op : llvm::make_early_inc_range(*graph.getBody())) {
-    if (!isa<mo::MODialect>(op.getDialect()) || op.getNumResults() == 0 || isa<mo::InputOp>(op))
+    if (!isa<mo::MODialect>(op.getDialect()) || op.getNumResults() == 0 ||
+        isa<mo::InputOp, mo::BranchOp, mo::LoopOp>(op))
       continue;
     // An empty tensor needs no kernel to fill it.
     if (isa<mo::ConstantOp>(op) && typeOf(op.getResult(0)).count() == 0)

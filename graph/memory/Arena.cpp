@@ -80,41 +80,57 @@ public:
   SmallVector<Slot, 0> free;
 };
 
-} // namespace
-
-void planArena(plan::ProgramOp program) {
-  DenseMap<Value, Operation *> lastUse;
-  for (Operation &op : *program.getBody())
-    for (Value buffer : op.getOperands())
-      lastUse[buffer] = &op;
+class Placement {
+public:
+  void place(Block &block);
 
   FixedArea fixed;
   SymbolicArea symbolic;
   DenseMap<Value, SymbolicArea::Slot> slots;
-  for (Operation &op : *program.getBody()) {
+};
+
+/// A use inside a branch or a loop keeps an outer temporary for the whole of it.
+Operation *lastUserOf(plan::TemporaryOp temporary) {
+  Operation *last = temporary;
+  for (Operation *user : temporary->getUsers())
+    if (user = temporary->getBlock()->findAncestorOpInBlock(*user); last->isBeforeInBlock(user))
+      last = user;
+  return last;
+}
+
+void Placement::place(Block &block) {
+  DenseMap<Operation *, SmallVector<Value>> endingAt;
+  for (Operation &op : block) {
     if (auto temporary = dyn_cast<plan::TemporaryOp>(op)) {
       std::optional<int64_t> bytes = aligned(temporary.getBytes()).constant();
       slots[temporary] = bytes ? SymbolicArea::Slot{*bytes ? fixed.take(*bytes) : 0, *bytes}
                                : symbolic.take(temporary.getBytes());
+      endingAt[lastUserOf(temporary)].push_back(temporary);
     }
-    for (Value buffer : op.getOperands()) {
-      auto slot = slots.find(buffer);
-      if (slot == slots.end() || lastUse[buffer] != &op || slot->second.bytes == 0)
-        continue;
-      lastUse[buffer] = nullptr;
-      if (std::optional<int64_t> bytes = slot->second.bytes.constant())
-        fixed.release(*slot->second.offset.constant(), *bytes);
-      else
-        symbolic.free.push_back(slot->second);
+    for (mlir::Region &body : op.getRegions())
+      place(body.front());
+    for (Value buffer : endingAt.lookup(&op)) {
+      const SymbolicArea::Slot &slot = slots.at(buffer);
+      if (std::optional<int64_t> bytes = slot.bytes.constant(); !bytes)
+        symbolic.free.push_back(slot);
+      else if (*bytes != 0)
+        fixed.release(*slot.offset.constant(), *bytes);
     }
   }
+}
 
+} // namespace
+
+void planArena(plan::ProgramOp program) {
+  Placement placement;
+  placement.place(*program.getBody());
   auto attribute = [&](const Expr &expr) { return mo::ExprAttr::get(program.getContext(), expr); };
-  for (plan::TemporaryOp temporary : program.getOps<plan::TemporaryOp>()) {
-    const SymbolicArea::Slot &slot = slots[temporary];
-    temporary.setOffsetAttr(attribute(slot.offset + (slot.bytes.constant() ? 0 : fixed.size)));
-  }
-  program.setArenaAttr(attribute(symbolic.size + fixed.size));
+  int64_t fixedBytes = placement.fixed.size;
+  program.walk([&](plan::TemporaryOp temporary) {
+    const SymbolicArea::Slot &slot = placement.slots.at(temporary);
+    temporary.setOffsetAttr(attribute(slot.offset + (slot.bytes.constant() ? 0 : fixedBytes)));
+  });
+  program.setArenaAttr(attribute(placement.symbolic.size + fixedBytes));
 }
 
 } // namespace fervor::graph

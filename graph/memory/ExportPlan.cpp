@@ -91,11 +91,14 @@ void Exporter::add(Operation *op) {
   llvm::TypeSwitch<Operation *>(op)
       .Case([&](plan::InputOp input) {
         auto type = cast<TensorType>(input.getTensor());
-        addBuffer(input, Kind::Input, plan.inputs.size(),
-                  type.count() * mo::byteSize(type.getElement()));
+        addBuffer(input, Kind::Input, plan.inputs.size(), bytesOf(type));
         plan.inputs.push_back(tensorOf(type));
       })
-      .Case([&](plan::ResultOp result) { addBuffer(result, Kind::Result, 0, result.getBytes()); })
+      .Case([&](plan::ResultOp result) {
+        addBuffer(result, Kind::Result, 0, result.getBytes());
+        for (Value input : result.getOver())
+          plan.overwrites.push_back({buffers.at(result), plan.buffers[buffers.at(input)].place});
+      })
       .Case([&](plan::TemporaryOp temporary) {
         addBuffer(temporary, Kind::Arena, sizeOf(*temporary.getOffset()), temporary.getBytes());
       })

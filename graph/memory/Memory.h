@@ -7,10 +7,17 @@
 
 namespace fervor::graph {
 
-/// Replaces `graph`. Null, after an error, if it still holds something other than launches.
+inline Expr bytesOf(TensorType type) { return type.count() * mo::byteSize(type.getElement()); }
+
+/// Replaces `graph` and its bodies. Null, after an error, if it still holds something other than launches.
 plan::ProgramOp lowerToPlan(mo::GraphOp graph);
 /// Places the temporaries, so that two overlap only if no launch needs both.
 void planArena(plan::ProgramOp program);
+/// Notes which results can take the memory of an input that the caller no longer needs.
+void offerInputs(plan::ProgramOp program);
+/// Replaces control flow, and runs of small launches, by launches of new kernels. The arena must
+/// have been planned.
+void formRoutines(plan::ProgramOp program);
 /// All of the runtime's plan but its code and its report.
 runtime::Plan exportPlan(plan::ProgramOp program);
 

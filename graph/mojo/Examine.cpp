@@ -1,7 +1,6 @@
 #include "graph/mojo/Examine.h"
 
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
 namespace fervor::graph {
@@ -65,14 +64,6 @@ const sema::RegisteredKernel *Examination::findKernel() {
   return found;
 }
 
-bool isParameterValue(mlir::Attribute value) {
-  if (auto type = dyn_cast<mlir::TypeAttr>(value))
-    return mo::isElement(type.getValue());
-  if (auto text = dyn_cast<StringAttr>(value))
-    return llvm::json::isUTF8(text);
-  return isa<mlir::IntegerAttr, mlir::FloatAttr>(value);
-}
-
 LogicalResult Examination::bindParameters(const sema::RegisteredKernel &kernel) {
   mlir::NamedAttrList given(op.getParameters()), forStruct, forExecute;
   auto declares = [](ArrayRef<StringAttr> names, StringRef name) {
@@ -82,7 +73,7 @@ LogicalResult Examination::bindParameters(const sema::RegisteredKernel &kernel) 
       (declares(kernel.structParameters, "target") || declares(kernel.executeParameters, "target")))
     given.append("target", builder.getStringAttr("cpu"));
   for (mlir::NamedAttribute entry : given) {
-    if (!isParameterValue(entry.getValue()))
+    if (!mo::isParameterValue(entry.getValue()))
       return error() << "the parameter " << entry.getName()
                      << " must be a number, a bool, a string or a dtype";
     if (declares(kernel.structParameters, entry.getName()))
@@ -137,6 +128,8 @@ FailureOr<mo::KernelStructure> Examination::run() {
 LogicalResult examineKernels(mo::GraphOp graph, function_ref<MojoCompiler &()> compiler) {
   DenseMap<std::pair<mlir::Attribute, Type>, mlir::DictionaryAttr> known;
   for (mo::CustomOp op : graph.getOps<mo::CustomOp>()) {
+    if (op.getStructure())
+      continue;
     Type signature =
         mlir::FunctionType::get(op.getContext(), op.getOperandTypes(), op.getResultTypes());
     mlir::DictionaryAttr &structure = known[{op->getAttrDictionary(), signature}];

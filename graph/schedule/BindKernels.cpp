@@ -106,9 +106,12 @@ static mogg::KernelOp writeKernel(map::GroupOp group, ArrayRef<Value> inputs, co
   return kernel;
 }
 
-void bindKernels(mo::GraphOp graph, unsigned vectorBits) {
+void bindKernels(mlir::ModuleOp module, unsigned vectorBits) {
   std::unordered_multimap<size_t, mogg::KernelOp> kernels;
-  for (map::GroupOp group : llvm::make_early_inc_range(graph.getOps<map::GroupOp>())) {
+  SmallVector<map::GroupOp> groups;
+  for (mo::GraphOp graph : module.getOps<mo::GraphOp>())
+    llvm::append_range(groups, graph.getOps<map::GroupOp>());
+  for (map::GroupOp group : groups) {
     llvm::SetVector<Value> inputs;
     mlir::getUsedValuesDefinedAbove(group.getRegion(), group.getRegion(), inputs);
     mogg::KernelOp kernel =

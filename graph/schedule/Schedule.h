@@ -6,8 +6,8 @@
 
 namespace fervor::graph {
 
-/// Replaces each group by a launch. Kernels go before `graph`, and equal ones are made once.
-void bindKernels(mo::GraphOp graph, unsigned vectorBits);
+/// Replaces each group by a launch. Kernels go before the graphs, and equal ones are made once.
+void bindKernels(mlir::ModuleOp module, unsigned vectorBits);
 
 /// The kernel that is being written for a group.
 struct KernelSite {

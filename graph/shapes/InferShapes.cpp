@@ -1,6 +1,7 @@
 #include "graph/shapes/InferShapes.h"
 
 #include "graph/dialects/mo/GraphBuilder.h"
+#include "graph/dialects/mo/KernelStructure.h"
 
 namespace fervor::graph {
 namespace {
@@ -39,6 +40,8 @@ StringRef labelOf(Operation *op) {
     return mo::infoOf(apply.getFunction()).name;
   if (auto custom = dyn_cast<rmo::CustomOp>(op))
     return custom.getName();
+  if (auto library = dyn_cast<rmo::LibraryOp>(op))
+    return library.getName().split("::").first;
   if (auto reduce = dyn_cast<rmo::ReduceOp>(op))
     return reduce.getFunction() == Function::Add   ? "sum"
            : reduce.getFunction() == Function::Mul ? "prod"
@@ -56,6 +59,9 @@ public:
 
 private:
   Value lowerValue(Operation *op, ArrayRef<Value> inputs);
+  /// For an operation that states its results' types.
+  Operation *lowerTyped(Operation *op, ArrayRef<Type> types, ArrayRef<Value> inputs);
+  Operation *lowerLibrary(rmo::LibraryOp op, ArrayRef<Type> types, ArrayRef<Value> inputs);
   Value lowerApply(Function function, SmallVector<Value> inputs);
   Value lowerMatmul(Value lhs, Value rhs);
   Value lowerReshape(Value input, ArrayRef<Expr> shape);
@@ -229,6 +235,47 @@ Value Inference::lowerValue(Operation *op, ArrayRef<Value> inputs) {
       });
 }
 
+Operation *Inference::lowerLibrary(rmo::LibraryOp op, ArrayRef<Type> types,
+                                   ArrayRef<Value> inputs) {
+  auto structure = mo::KernelStructure::read(
+      builder.getDictionaryAttr(builder.getNamedAttr("inputs", op.getReads())));
+  structure.symbol = builder.getStringAttr("tensor_kernels." + op.getName());
+  structure.structParameters = op.getParameters();
+  structure.takesEpilogue = op.getEpilogue() && types.size() == 1;
+  auto isWellFormed = [](mlir::NamedAttribute entry) {
+    return mo::isParameterValue(entry.getValue()) &&
+           llvm::all_of(entry.getName().getValue(),
+                        [](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
+  };
+  if (structure.inputs.size() != inputs.size() || !llvm::all_of(op.getParameters(), isWellFormed)) {
+    mlir::emitError(make.location, "a library kernel needs an entry of 'reads' for each input, "
+                                   "and parameters with plain names and values");
+    return nullptr;
+  }
+  return mo::CustomOp::create(builder, make.location, types, op.getName(), inputs,
+                              builder.getArrayAttr({}), 0, op.getParameters(), structure.write());
+}
+
+Operation *Inference::lowerTyped(Operation *op, ArrayRef<Type> types, ArrayRef<Value> inputs) {
+  return llvm::TypeSwitch<Operation *, Operation *>(op)
+      .Case([&](rmo::CustomOp op) {
+        return mo::CustomOp::create(builder, make.location, types, op.getName(), inputs,
+                                    op.getPaths(), op.getBatch(), op.getParameters(), nullptr);
+      })
+      .Case([&](rmo::LibraryOp op) { return lowerLibrary(op, types, inputs); })
+      .Case([&](rmo::BranchOp op) {
+        return mo::BranchOp::create(builder, make.location, types, inputs.front(), op.getBodies(),
+                                    inputs.drop_front());
+      })
+      .Case([&](rmo::LoopOp op) {
+        if (op.getTimes())
+          require(*op.getTimes(), "a loop cannot run " + op.getTimes()->str() + " times");
+        return mo::LoopOp::create(builder, make.location, types, op.getStepAttr(), inputs,
+                                  op.getSharedAttr(), op.getCarriedAttr(), op.getTimesAttr(),
+                                  op.getReversedAttr());
+      });
+}
+
 LogicalResult Inference::lower(Operation *op) {
   make.location = mlir::NameLoc::get(builder.getStringAttr(labelOf(op)), op->getLoc());
   auto inputs =
@@ -236,14 +283,12 @@ LogicalResult Inference::lower(Operation *op) {
   SmallVector<Value> results;
   if (isa<rmo::OutputOp>(op)) {
     mo::OutputOp::create(builder, op->getLoc(), inputs);
-  } else if (auto custom = dyn_cast<rmo::CustomOp>(op)) {
-    auto lowered = mo::CustomOp::create(
-        builder, make.location,
-        llvm::to_vector(custom.getTensors().getAsValueRange<mlir::TypeAttr>()), custom.getName(),
-        inputs, custom.getPaths(), custom.getBatch(), custom.getParameters(), nullptr);
-    if (failed(lowered.verify()))
+  } else if (isa<rmo::CustomOp, rmo::LibraryOp, rmo::BranchOp, rmo::LoopOp>(op)) {
+    auto types = op->getAttrOfType<mlir::ArrayAttr>("tensors").getAsValueRange<mlir::TypeAttr>();
+    Operation *lowered = lowerTyped(op, llvm::to_vector(types), inputs);
+    if (!lowered || failed(lowered->getName().verifyInvariants(lowered)))
       return failure();
-    llvm::append_range(results, lowered.getResults());
+    llvm::append_range(results, lowered->getResults());
   } else {
     results.push_back(lowerValue(op, inputs));
   }
@@ -259,7 +304,7 @@ LogicalResult Inference::lower(Operation *op) {
 
 mo::GraphOp inferShapes(rmo::GraphOp graph) {
   OpBuilder builder(graph);
-  auto strict = mo::GraphOp::create(builder, graph.getLoc(), StringAttr());
+  auto strict = mo::GraphOp::create(builder, graph.getLoc(), StringAttr(), graph.getSymNameAttr());
   strict.getRegion().emplaceBlock();
   Inference inference(strict);
   for (Operation &op : *graph.getBody()) {

@@ -142,7 +142,7 @@ static TypedAttr foldedValue(Operation *op) {
 }
 
 Value foldOperation(Operation *op, mo::GraphBuilder &make) {
-  if (isa<mo::ConstantOp, mo::CustomOp>(op))
+  if (isa<mo::ConstantOp, mo::CustomOp, mo::BranchOp, mo::LoopOp>(op))
     return {};
   TypedAttr value = foldedValue(op);
   return value ? make.constant(value, typeOf(op->getResult(0)).getShape()) : nullptr;

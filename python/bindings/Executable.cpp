@@ -15,6 +15,9 @@ nb::object run(const Executable &executable, nb::handle inputs, nb::handle sizes
   // A tuple keeps the inputs alive, whatever another thread does to the list.
   nb::object kept = checked(PySequence_Tuple(inputs.ptr()));
   InlineArray<const Tensor *, 32> tensors(PyTuple_GET_SIZE(kept.ptr()));
+  InlineArray<bool, 32> isSpent(executable.canOverwriteInputs() && PyList_CheckExact(inputs.ptr())
+                                    ? tensors.span().size()
+                                    : 0);
   for (size_t index = 0; index < tensors.span().size(); ++index) {
     nb::handle input = PyTuple_GET_ITEM(kept.ptr(), index);
     Buffer *buffer = nullptr;
@@ -22,12 +25,15 @@ nb::object run(const Executable &executable, nb::handle inputs, nb::handle sizes
       raise(PyExc_TypeError, "input " + std::to_string(index) + " must be a Buffer, not '" +
                                  Py_TYPE(input.ptr())->tp_name + "'");
     tensors[index] = &buffer->tensor;
+    // Only the list and the tuple have it.
+    if (index < isSpent.span().size())
+      isSpent[index] = Py_REFCNT(input.ptr()) == 2;
   }
   std::vector<int64_t> given = toSizes(sizes);
 
   Result<std::vector<Tensor>> outputs = [&] {
     ReleasedGil gil;
-    return executable.run(tensors.span(), given, [&] { return gil.isInterrupted(); });
+    return executable.run(tensors.span(), given, [&] { return gil.isInterrupted(); }, isSpent.span());
   }();
   if (outputs.status().code == Status::Code::Interrupted)
     throw nb::python_error();

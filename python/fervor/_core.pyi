@@ -51,7 +51,10 @@ class Executable:
 
     def __init__(self, plan: bytes) -> None: ...
     def run(self, inputs: Sequence[Buffer], sizes: Sequence[SupportsIndex] = ()) -> list[Buffer]:
-        """Runs without the GIL. `sizes` are the symbols that no input binds."""
+        """Runs without the GIL. `sizes` are the symbols that no input binds.
+
+        A result may take the memory of an input that nothing but the list `inputs` refers to.
+        """
 
     @property
     def report(self) -> str:

@@ -35,6 +35,12 @@ uint64_t checksumOf(std::string_view bytes) {
 
 } // namespace
 
+uint32_t Envelope::versionOf(std::string_view file) {
+  uint32_t found = 0;
+  file.copy(reinterpret_cast<char *>(&found), sizeof found);
+  return found;
+}
+
 std::string Envelope::seal(std::string_view content) const {
   Header header{version, {}, 0, content.size(), checksumOf(content)};
   magic.copy(header.magic, sizeof header.magic);
@@ -47,9 +53,10 @@ std::optional<std::string_view> Envelope::open(std::string_view file, std::strin
   std::string_view content = file.substr(std::min(file.size(), sizeof header));
   if (std::string_view(header.magic, sizeof header.magic) != magic)
     problem = "is not that kind of file";
-  else if (header.version != version)
+  else if (header.version < oldestVersion || header.version > version)
     problem = "has format version " + std::to_string(header.version) +
-              ", but this Fervor reads version " + std::to_string(version);
+              ", but this Fervor reads " +
+              (oldestVersion == version ? "version " : "versions up to ") + std::to_string(version);
   else if (file.size() < sizeof header || content.size() < header.size)
     problem = "is cut short";
   else if (header.zero != 0 || content.size() != header.size ||

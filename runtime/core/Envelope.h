@@ -14,7 +14,10 @@ struct Envelope {
   /// Eight characters.
   std::string_view magic;
   uint32_t version;
+  uint32_t oldestVersion = version;
 
+  /// Of a file that `open` accepts.
+  static uint32_t versionOf(std::string_view file);
   std::string seal(std::string_view content) const;
   /// Gives the content. Otherwise `problem` completes a sentence that starts with "it".
   std::optional<std::string_view> open(std::string_view file, std::string &problem) const;

@@ -17,6 +17,8 @@ struct Tensor {
   ElementType element;
   Shape shape;
   Memory data;
+  /// Whether a run made the data, so that nothing refers to it but shares of `data`.
+  bool isResult = false;
 
   /// Its elements are uninitialised.
   static Result<Tensor> allocate(ElementType element, Shape shape);

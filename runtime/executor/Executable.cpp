@@ -2,6 +2,7 @@
 
 #include "runtime/async/ThreadPool.h"
 #include "runtime/core/InlineArray.h"
+#include "runtime/executor/Interruption.h"
 
 #include <algorithm>
 
@@ -16,6 +17,13 @@ Executable::Executable(Plan loaded, Device &device, std::vector<Kernel> kernels)
     hasArena |= buffer.kind == BufferKind::Arena;
   for (const Plan::Launch &launch : plan.launches)
     widestLaunch = std::max({widestLaunch, launch.buffers.size(), launch.sizes.size()});
+  std::vector<bool> overwrites(plan.buffers.size());
+  for (const Plan::Overwrite &pair : plan.overwrites)
+    overwrites[pair.buffer] = true;
+  auto first = std::ranges::find_if(plan.launches, [&](const Plan::Launch &launch) {
+    return std::ranges::any_of(launch.buffers, [&](uint32_t buffer) { return overwrites[buffer]; });
+  });
+  firstOverwritingLaunch = first - plan.launches.begin();
 }
 
 Result<Executable> Executable::load(std::string_view planFile) {
@@ -46,6 +54,7 @@ public:
   Status bind(std::span<const int64_t> given) {
     return executable.binder.bind(plan, inputs, given, sizes.span());
   }
+  void takeSpentInputs(std::span<const bool> isSpent);
   Status placeBuffers();
   Result<std::vector<Tensor>> makeOutputs();
   Status launchAll(Queue &queue, const std::function<bool()> &shouldStop);
@@ -65,7 +74,19 @@ private:
   InlineArray<Memory, 12> results;
   /// The allocator keeps it between runs, so that all executables share the same few.
   Memory arena;
+  bool overwritesInputs = false;
 };
+
+void Executable::Run::takeSpentInputs(std::span<const bool> isSpent) {
+  for (auto [buffer, input] : plan.overwrites) {
+    const Tensor &spent = *inputs[input];
+    if (isSpent[input] && spent.isResult && spent.data.use_count() == 1 && !results[buffer] &&
+        spent.byteSize() == sizes[plan.buffers[buffer].bytes]) {
+      results[buffer] = spent.data;
+      overwritesInputs = true;
+    }
+  }
+}
 
 Status Executable::Run::allocate(Plan::Size bytes, Memory &memory) {
   if (sizes[bytes] < 0)
@@ -85,8 +106,9 @@ Status Executable::Run::placeBuffers() {
     if (kind == BufferKind::Input) {
       addresses[index] = inputs[place]->data.get();
     } else if (kind == BufferKind::Result) {
-      if (Status status = allocate(bytes, results[index]); status.failed())
-        return status;
+      if (!results[index])
+        if (Status status = allocate(bytes, results[index]); status.failed())
+          return status;
       addresses[index] = results[index].get();
     } else {
       int64_t offset = sizes[place];
@@ -112,7 +134,7 @@ Result<std::vector<Tensor>> Executable::Run::makeOutputs() {
     const Tensor *input = buffer.kind == BufferKind::Input ? inputs[buffer.place] : nullptr;
     if (*bytes > (input ? input->byteSize() : sizes[buffer.bytes]))
       return inconsistent("an output is larger than its buffer");
-    outputs.push_back({type.element, std::move(shape), input ? input->data : results[index]});
+    outputs.push_back({type.element, std::move(shape), input ? input->data : results[index], !input || input->isResult});
   }
   return outputs;
 }
@@ -121,9 +143,14 @@ Status Executable::Run::launchAll(Queue &queue, const std::function<bool()> &sho
   InlineArray<void *, 64> buffers(executable.widestLaunch);
   InlineArray<int64_t, 64> constants(executable.widestLaunch);
   BusyPeriod busy;
+  Interruption interruption(shouldStop);
+  // Once an input has been written, only the run's end gives the caller a whole state.
+  size_t lastChance = overwritesInputs ? executable.firstOverwritingLaunch : plan.launches.size();
   for (const Plan::Launch &launch : plan.launches) {
-    if (&launch != plan.launches.data() && shouldStop && shouldStop())
-      return {Status::Code::Interrupted, "the run was interrupted"};
+    auto position = static_cast<size_t>(&launch - plan.launches.data());
+    if (interruption.hasHappened() ||
+        (position != 0 && position <= lastChance && interruption.check()))
+      break;
     for (size_t index = 0; index < launch.buffers.size(); ++index)
       buffers[index] = addresses[launch.buffers[index]];
     for (size_t index = 0; index < launch.sizes.size(); ++index)
@@ -138,15 +165,19 @@ Status Executable::Run::launchAll(Queue &queue, const std::function<bool()> &sho
     if (status.failed())
       return status;
   }
-  return {};
+  return interruption.hasHappened() ? Status{Status::Code::Interrupted, "the run was interrupted"}
+                                    : Status();
 }
 
 Result<std::vector<Tensor>> Executable::run(std::span<const Tensor *const> inputs,
                                             std::span<const int64_t> sizes,
-                                            const std::function<bool()> &shouldStop) const {
+                                            const std::function<bool()> &shouldStop,
+                                            std::span<const bool> isSpent) const {
   Run run(*this, inputs);
   if (Status status = run.bind(sizes); status.failed())
     return status;
+  if (isSpent.size() == inputs.size())
+    run.takeSpentInputs(isSpent);
   if (Status status = run.placeBuffers(); status.failed())
     return status;
   Result<std::vector<Tensor>> outputs = run.makeOutputs();

@@ -13,12 +13,15 @@ class Executable {
 public:
   static Result<Executable> load(std::string_view planFile);
 
-  /// `sizes` are the symbols that no input binds. `shouldStop` is asked between launches, and a
-  /// yes ends the run as Interrupted.
+  /// `sizes` are the symbols that no input binds. `shouldStop` is asked between launches and in
+  /// loops, and a yes ends the run as Interrupted. `isSpent`, if given, tells for each input whether
+  /// the caller has no more use for it once the run has succeeded.
   Result<std::vector<Tensor>> run(std::span<const Tensor *const> inputs,
                                   std::span<const int64_t> sizes = {},
-                                  const std::function<bool()> &shouldStop = {}) const;
+                                  const std::function<bool()> &shouldStop = {},
+                                  std::span<const bool> isSpent = {}) const;
 
+  bool canOverwriteInputs() const { return !plan.overwrites.empty(); }
   const std::string &report() const { return plan.report; }
 
 private:
@@ -32,6 +35,7 @@ private:
   bool hasArena = false;
   /// The most buffers or sizes that one launch takes.
   size_t widestLaunch = 0;
+  size_t firstOverwritingLaunch = 0;
 };
 
 } // namespace fervor::runtime

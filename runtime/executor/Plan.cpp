@@ -9,7 +9,7 @@
 namespace fervor::runtime {
 namespace {
 
-constexpr Envelope envelope{"FERVORPL", 1};
+constexpr Envelope envelope{.magic = "FERVORPL", .version = 2, .oldestVersion = 1};
 constexpr uint32_t maxSymbols = 1 << 16;
 
 template <typename T, typename Record>
@@ -24,12 +24,16 @@ void fields(auto &io, Is<Plan::Buffer> auto &buffer) {
 }
 void fields(auto &io, Is<Plan::Output> auto &output) { io(output.type, output.buffer); }
 void fields(auto &io, Is<Plan::Launch> auto &run) { io(run.kernel, run.buffers, run.sizes); }
+void fields(auto &io, Is<Plan::Overwrite> auto &pair) { io(pair.buffer, pair.input); }
 void fields(auto &io, Is<Plan> auto &plan) {
   io(plan.device, plan.symbolCount, plan.sizes, plan.requirements, plan.inputs, plan.outputs,
      plan.buffers, plan.arenaBytes, plan.code, plan.kernels, plan.launches, plan.report);
+  if (io.version >= 2)
+    io(plan.overwrites);
 }
 
 struct Writer {
+  static constexpr uint32_t version = envelope.version;
   std::string bytes;
 
   void operator()(const auto &...values) { (write(values), ...); }
@@ -53,6 +57,7 @@ struct Writer {
 
 struct Reader {
   std::string_view rest;
+  uint32_t version;
   bool ranOut = false;
 
   void operator()(auto &...values) { (read(values), ...); }
@@ -124,6 +129,11 @@ bool isValid(const Plan &plan, const Plan::Launch &launch) {
              launch.buffers, [&](uint32_t buffer) { return buffer < plan.buffers.size(); });
 }
 
+bool isValid(const Plan &plan, const Plan::Overwrite &pair) {
+  return pair.buffer < plan.buffers.size() && pair.input < plan.inputs.size() &&
+         plan.buffers[pair.buffer].kind == Plan::Buffer::Kind::Result;
+}
+
 template <typename T>
 bool areValid(const Plan &plan, const std::vector<T> &parts) {
   return std::ranges::all_of(parts, [&](const T &part) { return isValid(plan, part); });
@@ -138,6 +148,7 @@ const char *invalidPartOf(const Plan &plan) {
          : !areValid(plan, plan.buffers)      ? "buffer"
          : !areValid(plan, plan.outputs)      ? "output"
          : !areValid(plan, plan.launches)     ? "launch"
+         : !areValid(plan, plan.overwrites)   ? "overwrite"
                                               : nullptr;
 }
 
@@ -153,7 +164,7 @@ std::optional<Plan> readPlan(std::string_view bytes, std::string &error) {
   std::string problem;
   if (std::optional<std::string_view> content = envelope.open(bytes, problem)) {
     Plan plan;
-    Reader reader{*content};
+    Reader reader{*content, Envelope::versionOf(bytes)};
     reader(plan);
     if (reader.ranOut || !reader.rest.empty())
       problem = "is malformed";

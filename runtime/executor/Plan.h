@@ -39,7 +39,7 @@ struct Plan {
 
   struct Buffer {
     enum class Kind : uint8_t {
-      Input,  ///< `place` is the input's position. It is never written
+      Input,  ///< `place` is the input's position. Only an Overwrite writes to it
       Result, ///< allocated for each run, because an output refers to it
       Arena,  ///< `place` is the Size of its offset in the arena, a multiple of 64
     };
@@ -61,6 +61,13 @@ struct Plan {
     std::vector<Size> sizes;
   };
 
+  /// A result may take the memory of this input, if the caller gives that up. No launch can fail
+  /// from the first that uses such a result.
+  struct Overwrite {
+    uint32_t buffer;
+    uint32_t input;
+  };
+
   /// The name of the plugin that runs it.
   std::string device;
   /// A symbol that stands alone as a dimension of an input is bound by that input. The caller
@@ -80,6 +87,8 @@ struct Plan {
   std::vector<Launch> launches;
   /// JSON, for people and tools: what fused and why. The executor does not read it.
   std::string report;
+  /// Since version 2.
+  std::vector<Overwrite> overwrites;
 };
 
 /// The file form, which starts with its version and has a checksum.

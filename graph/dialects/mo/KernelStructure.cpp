@@ -1,5 +1,8 @@
 #include "graph/dialects/mo/KernelStructure.h"
 
+#include "graph/dialects/mo/Functions.h"
+#include "llvm/Support/JSON.h"
+
 namespace fervor::mo {
 
 static constexpr StringRef accessNames[] = {"pointer", "load", "repeated"};
@@ -54,6 +57,14 @@ mlir::DictionaryAttr KernelStructure::write() const {
   addIf(takesEpilogue, "epilogue", builder.getUnitAttr());
   addIf(isElementwise, "elementwise", builder.getUnitAttr());
   return entries.getDictionary(builder.getContext());
+}
+
+bool isParameterValue(mlir::Attribute value) {
+  if (auto type = dyn_cast<mlir::TypeAttr>(value))
+    return isElement(type.getValue());
+  if (auto text = dyn_cast<StringAttr>(value))
+    return llvm::json::isUTF8(text);
+  return isa<mlir::IntegerAttr, mlir::FloatAttr>(value);
 }
 
 } // namespace fervor::mo

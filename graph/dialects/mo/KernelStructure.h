@@ -33,4 +33,7 @@ struct KernelStructure {
   static std::pair<StringRef, StringRef> locate(mlir::DictionaryAttr attribute);
 };
 
+/// Whether a kernel's compile-time parameter can have this value.
+bool isParameterValue(mlir::Attribute value);
+
 } // namespace fervor::mo

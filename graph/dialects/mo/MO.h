@@ -14,3 +14,10 @@ LogicalResult verifyOnlySizes(mlir::Operation *op);
 
 #define GET_OP_CLASSES
 #include "graph/dialects/mo/MOOps.h.inc"
+
+namespace fervor::mo {
+
+/// The bodies of a branch or a loop, each null if it is missing. Other operations have none.
+SmallVector<GraphOp> bodiesOf(mlir::Operation *op);
+
+} // namespace fervor::mo

@@ -6,9 +6,9 @@ include "graph/dialects/mo/Base.td"
 
 def GraphOp : Op<MO_Dialect, "graph", [IsolatedFromAbove, SingleBlock, NoRegionArguments]> {
   let summary = "Holds the graph as `mo`, then as `map`, then as `mogg`";
-  let arguments = (ins OptionalAttr<StrAttr>:$device);
+  let arguments = (ins OptionalAttr<StrAttr>:$device, OptionalAttr<SymbolNameAttr>:$sym_name);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = "(`on` $device^)? attr-dict-with-keyword $region";
+  let assemblyFormat = "($sym_name^)? (`on` $device^)? attr-dict-with-keyword $region";
   let hasVerifier = 1;
 }
 def InputOp : Op<MO_Dialect, "input", [HasParent<"GraphOp">]> {
@@ -90,6 +90,31 @@ def CustomOp : Op<MO_Dialect, "custom", [Pure]> {
   let assemblyFormat = [{
     $name `` `(` $inputs `)` `from` $paths `batch` $batch `with` $parameters
     attr-dict-with-keyword `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
+
+// These two stay as they are until the plan, while their bodies are lowered like any graph.
+def BranchOp : Op<MO_Dialect, "branch", [Pure]> {
+  let arguments = (ins MO_Tensor:$choice, FlatSymbolRefArrayAttr:$bodies,
+      Variadic<MO_Tensor>:$inputs);
+  let results = (outs Variadic<MO_Tensor>:$results);
+  let assemblyFormat = [{
+    $choice `of` $bodies `` `(` $inputs `)` attr-dict `:` functional-type(operands, results)
+  }];
+  let hasVerifier = 1;
+}
+def LoopOp : Op<MO_Dialect, "loop", [Pure]> {
+  let arguments = (ins FlatSymbolRefAttr:$step, Variadic<MO_Tensor>:$inputs, I64Attr:$shared,
+      I64Attr:$carried, OptionalAttr<MO_Expr>:$times, UnitAttr:$reversed);
+  let results = (outs Variadic<MO_Tensor>:$results);
+  let assemblyFormat = [{
+    $step `` `(` $inputs `)` `shared` $shared `carried` $carried (`times` $times^)?
+    (`reversed` $reversed^)? attr-dict `:` functional-type(operands, results)
+  }];
+  let extraClassDeclaration = [{
+    /// The inputs, but for the condition.
+    ::mlir::OperandRange passed() { return getInputs().drop_front(!getTimes()); }
   }];
   let hasVerifier = 1;
 }

@@ -48,10 +48,13 @@ LogicalResult GraphOp::verify() {
   for (mlir::Operation &op : *getBody()) {
     if (op.getDialect() != (*this)->getDialect() || isa<GraphOp>(op))
       return op.emitOpError("does not belong in an 'rmo.graph'");
-    if (auto custom = dyn_cast<CustomOp>(op))
-      if (custom.getTensors().size() != op.getNumResults() ||
-          !llvm::all_of(custom.getTensors().getAsValueRange<mlir::TypeAttr>(),
-                        llvm::IsaPred<mo::TensorType>))
+    if (auto tensors = op.getAttrOfType<mlir::ArrayAttr>("tensors");
+        isa<CustomOp, LibraryOp, BranchOp, LoopOp>(op))
+      if (!llvm::isa_and_present<mlir::ArrayAttr>(tensors) || tensors.empty() ||
+          tensors.size() != op.getNumResults() || !llvm::all_of(tensors, [](mlir::Attribute type) {
+            return isa<mlir::TypeAttr>(type) &&
+                   isa<mo::TensorType>(cast<mlir::TypeAttr>(type).getValue());
+          }))
         return op.emitOpError("needs a tensor type for each result");
     if (failed(mo::verifyOnlySizes(&op)))
       return failure();

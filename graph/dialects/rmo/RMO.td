@@ -42,8 +42,10 @@ class RMO_Op<string mnemonic, dag inputs, string format>
 }
 
 def GraphOp : Op<RMO_Dialect, "graph", [IsolatedFromAbove, SingleBlock, NoRegionArguments]> {
+  let summary = "A module ends in one without a name. Those before it are bodies, each used once";
+  let arguments = (ins OptionalAttr<SymbolNameAttr>:$sym_name);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = "attr-dict-with-keyword $region";
+  let assemblyFormat = "($sym_name^)? attr-dict-with-keyword $region";
   let hasVerifier = 1;
 }
 def InputOp : Op<RMO_Dialect, "input", [HasParent<"GraphOp">]> {
@@ -135,6 +137,57 @@ def CustomOp : Op<RMO_Dialect, "custom", [Pure, HasParent<"GraphOp">]> {
   let assemblyFormat = [{
     $name `` `(` $inputs `)` `from` $paths `batch` $batch `with` $parameters
     `->` custom<Results>($tensors, type($results)) attr-dict
+  }];
+}
+
+def LibraryOp : Op<RMO_Dialect, "library", [Pure, HasParent<"GraphOp">]> {
+  let summary = "A struct of `tensor_kernels`, whose structure is stated and so is not examined";
+  let description = [{
+    ```mlir
+    %1 = rmo.library "sort::Sort"(%0) reads ["load"] epilogue with {descending = true}
+        -> [<[8, s0], f32>]
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, Variadic<RMO_Tensor>:$inputs, StrArrayAttr:$reads,
+      UnitAttr:$epilogue, DictionaryAttr:$parameters, TypeArrayAttr:$tensors);
+  let results = (outs Variadic<RMO_Tensor>:$results);
+  let assemblyFormat = [{
+    $name `` `(` $inputs `)` `reads` $reads (`epilogue` $epilogue^)? `with` $parameters
+    `->` custom<Results>($tensors, type($results)) attr-dict
+  }];
+}
+
+def BranchOp : Op<RMO_Dialect, "branch", [Pure, HasParent<"GraphOp">]> {
+  let summary = "Runs the body that an `si32` scalar names, or the last if that is out of range";
+  let description = [{ `%3 = rmo.branch %0 of [@a, @b](%1, %2) -> [<[4], f32>]` }];
+  let arguments = (ins RMO_Tensor:$choice, FlatSymbolRefArrayAttr:$bodies,
+      Variadic<RMO_Tensor>:$inputs, TypeArrayAttr:$tensors);
+  let results = (outs Variadic<RMO_Tensor>:$results);
+  let assemblyFormat = [{
+    $choice `of` $bodies `` `(` $inputs `)` `->` custom<Results>($tensors, type($results)) attr-dict
+  }];
+}
+
+def LoopOp : Op<RMO_Dialect, "loop", [Pure, HasParent<"GraphOp">]> {
+  let summary = "Runs a body again and again";
+  let description = [{
+    ```mlir
+    %3:2 = rmo.loop @step(%0, %1, %2) shared 1 carried 1 times <s0> reversed
+        -> [<[4], f32>, <[s0, 4], f32>]
+    ```
+
+    Every step gets the `shared` inputs, then the `carried` ones as the step before gave them, then
+    one slice of each other input. It gives the carried values, then a slice of each other result.
+
+    Without `times` there are no slices. Instead, a boolean scalar comes before the other inputs and
+    before the body's other outputs, and the loop goes on while that is true.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$step, Variadic<RMO_Tensor>:$inputs, I64Attr:$shared,
+      I64Attr:$carried, OptionalAttr<MO_Expr>:$times, UnitAttr:$reversed, TypeArrayAttr:$tensors);
+  let results = (outs Variadic<RMO_Tensor>:$results);
+  let assemblyFormat = [{
+    $step `` `(` $inputs `)` `shared` $shared `carried` $carried (`times` $times^)?
+    (`reversed` $reversed^)? `->` custom<Results>($tensors, type($results)) attr-dict
   }];
 }
 

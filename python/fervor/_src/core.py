@@ -33,7 +33,7 @@ class Primitive:
         self,
         name: str,
         infer: Callable[..., TensorType | list[TensorType]],
-        expand: Callable[..., Tensor] | None = None,
+        expand: Callable[..., Tensor | list[Tensor]] | None = None,
     ) -> None:
         """`infer` checks the operands' types and gives the results'.
 

@@ -6,6 +6,7 @@ Operands already share a dtype. Elementwise primitives and matmul broadcast.
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fervor._src.core import Primitive
@@ -186,6 +187,34 @@ def scatter(
 def custom(*operands: TensorType, results: tuple[TensorType, ...], **_: Any) -> list[TensorType]:
     """A Mojo kernel. The other settings are its `name`, `paths`, `parameters` and `batch`."""
     return list(results)
+
+
+@_defines
+def library(*operands: TensorType, results: tuple[TensorType, ...], **_: Any) -> list[TensorType]:
+    """A kernel of our own. It has no rules, so it appears only when a composite is expanded."""
+    return list(results)
+
+
+@_defines
+def branch(*operands: TensorType, bodies: tuple[Graph, ...]) -> list[TensorType]:
+    """The first operand is an int32 that names the body to run on the others."""
+    return [output.type for output in bodies[0].outputs]
+
+
+@_defines
+def scan(
+    *operands: TensorType, step: Graph, shared: int, carried: int, length: Dim, reverse: bool
+) -> list[TensorType]:
+    """Operands that every step sees, then those that are carried, then those that are sliced."""
+    slices = [output.type for output in step.outputs[carried:]]
+    stacked = [replace(type, shape=(length, *type.shape)) for type in slices]
+    return [output.type for output in step.outputs[:carried]] + stacked
+
+
+@_defines
+def repeat(*operands: TensorType, step: Graph, shared: int) -> list[TensorType]:
+    """A flag, shared operands and carried ones. The step gives the next flag, and the carried."""
+    return [output.type for output in step.outputs[1:]]
 
 
 @_defines

@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fervor._core import Buffer
 from fervor._src import primitives as p
@@ -15,6 +15,9 @@ from fervor._src.dtypes import DType
 from fervor._src.shapes import TensorType
 from fervor._src.sizes import Dim, rmo_text
 from fervor._src.staging import Graph, Node, stage
+
+if TYPE_CHECKING:
+    from fervor._src.tensor import Tensor
 
 _ELEMENTS = {
     dtype: {"u": "ui", "i": "si", "f": "f"}.get(dtype.kind, "") + str(8 * dtype.size_in_bytes)
@@ -73,6 +76,25 @@ def _parameter(value: bool | int | float | str | DType) -> str:
     return str(value).lower()
 
 
+def _parameters(parameters: tuple[tuple[str, str, Any], ...]) -> str:
+    settings = (f"{_string(key)} = {_parameter(value)}" for key, _, value in parameters)
+    return f"{{{', '.join(settings)}}}"
+
+
+def _library(
+    *operands: str,
+    name: str,
+    reads: tuple[str, ...],
+    epilogue: bool,
+    parameters: tuple[tuple[str, str, Any], ...],
+    results: tuple[TensorType, ...],
+) -> str:
+    return (
+        f"library {_string(name)}({', '.join(operands)}) reads {_list(map(_string, reads))}"
+        f"{' epilogue' * epilogue} with {_parameters(parameters)} -> {_list(map(_type, results))}"
+    )
+
+
 def _custom(
     *operands: str,
     name: str,
@@ -81,10 +103,9 @@ def _custom(
     batch: int,
     results: tuple[TensorType, ...],
 ) -> str:
-    settings = ", ".join(f"{_string(key)} = {_parameter(value)}" for key, _, value in parameters)
     return (
         f"custom {_string(name)}({', '.join(operands)}) from {_list(map(_string, paths))} "
-        f"batch {batch} with {{{settings}}} -> {_list(map(_type, results))}"
+        f"batch {batch} with {_parameters(parameters)} -> {_list(map(_type, results))}"
     )
 
 
@@ -118,12 +139,40 @@ _SPELLINGS: dict[Primitive, Callable[..., str]] = {
         f"scatter {x}, {indices}, {updates} along {axis} batch {batch}{' with add' * add}"
     ),
     p.custom: _custom,
+    p.library: _library,
 }
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, graphs: list[str]) -> None:
         self.lines: list[str] = []
+        self.graphs = graphs
+        """The text of the module's finished graphs."""
+
+    def write(self, graph: Graph, location: str, *, is_body: bool) -> str:
+        """Gives the graph's name."""
+        inputs = [self.define(f"input {_type(v.type)}")[0] for v in graph.inputs]
+        outputs = self.inline(graph, inputs, location)
+        name = f"@body{len(self.graphs)}"
+        self.graphs.append(
+            f"rmo.graph {f'{name} ' * is_body}{{\n{''.join(self.lines)}"
+            f"  rmo.output {', '.join(outputs)}\n}}\n"
+        )
+        return name
+
+    def control(self, node: Node, operands: list[str], location: str) -> str:
+        def body(graph: Graph) -> str:
+            return _Writer(self.graphs).write(graph, location, is_body=True)
+
+        params = node.params
+        if node.primitive is p.branch:
+            bodies = _list(map(body, params["bodies"]))
+            return f"branch {operands[0]} of {bodies}({', '.join(operands[1:])})"
+        text = f"loop {body(params['step'])}({', '.join(operands)}) shared {params['shared']}"
+        if node.primitive is p.repeat:
+            return f"{text} carried {len(node.results)}"
+        times = f"times <{rmo_text(params['length'])}>{' reversed' * params['reverse']}"
+        return f"{text} carried {params['carried']} {times}"
 
     def define(self, text: str, count: int = 1) -> list[str]:
         name = f"%{len(self.lines)}"
@@ -147,15 +196,22 @@ class _Writer:
             return operands
         if "body" in params:
             return self.inline(params["body"], operands, location)
+        if primitive in (p.branch, p.scan, p.repeat):
+            results = _list(_type(v.type) for v in node.results)
+            text = f"{self.control(node, operands, location)} -> {results}"
+            return self.define(text + location, len(node.results))
         if (expand := primitive.expand) is not None:
-            types = [v.type for v in node.operands]
-            body, _ = stage(lambda *xs: [expand(*xs, **params)], types, primitive.name)
+
+            def expanded(*operands: Tensor) -> list[Tensor]:
+                results = expand(*operands, **params)
+                return results if isinstance(results, list) else [results]
+
+            body, _ = stage(expanded, [v.type for v in node.operands], primitive.name)
             return self.inline(body, operands, location)
         return self.define(_SPELLINGS[primitive](*operands, **params) + location, len(node.results))
 
 
 def write(graph: Graph) -> str:
-    writer = _Writer()
-    inputs = [writer.define(f"input {_type(v.type)}")[0] for v in graph.inputs]
-    outputs = writer.inline(graph, inputs, "")
-    return f"rmo.graph {{\n{''.join(writer.lines)}  rmo.output {', '.join(outputs)}\n}}\n"
+    graphs: list[str] = []
+    _Writer(graphs).write(graph, "", is_body=False)
+    return "".join(graphs)
