@@ -39,7 +39,9 @@ public:
 
 private:
   LogicalResult lowerOperations(mo::GraphOp graph);
-  LogicalResult lowerBody(mo::GraphOp body, ValueRange inputs, ValueRange destinations);
+  /// The last `slices` of the destinations are none of the inputs.
+  LogicalResult lowerBody(mo::GraphOp body, ValueRange inputs, ValueRange destinations,
+                          size_t slices = 0);
   LogicalResult lowerBranch(mo::BranchOp branch);
   LogicalResult lowerLoop(mo::LoopOp loop);
   bool canUpdateInPlace(Value carried, Value successor, ArrayRef<Value> outputs) const;
@@ -97,16 +99,23 @@ mlir::DictionaryAttr PlanBuilder::about(Operation *op) {
                                     {"reasons", builder.getArrayAttr({})}});
 }
 
-LogicalResult PlanBuilder::lowerBody(mo::GraphOp body, ValueRange inputs, ValueRange destinations) {
+LogicalResult PlanBuilder::lowerBody(mo::GraphOp body, ValueRange inputs, ValueRange destinations,
+ size_t slices) {
   for (auto [input, buffer] : llvm::zip_equal(body.getOps<mo::InputOp>(), inputs))
     buffers[input] = buffer;
   SmallVector<Value> outputs = outputsOf(body);
   for (auto [output, destination] : llvm::zip_equal(outputs, destinations))
     buffers.try_emplace(output, destination);
+  // A slice that is an input is copied first, which leaves that input free to be overwritten.
+  auto copyOutputs = [&](bool isFirst) {
+    for (auto [position, output] : llvm::enumerate(outputs))
+      if (isFirst == (position + slices >= outputs.size() && output.getDefiningOp<mo::InputOp>()))
+        copy(output, destinations[position]);
+  };
+  copyOutputs(true);
   if (failed(lowerOperations(body)))
     return failure();
-  for (auto [output, destination] : llvm::zip(outputs, destinations))
-    copy(output, destination);
+  copyOutputs(false);
   return success();
 }
 
@@ -165,7 +174,7 @@ LogicalResult PlanBuilder::lowerLoop(mo::LoopOp loop) {
     Value &input = inputs[shared + index], &output = outputs[index];
     copy(loop.passed()[shared + index], output);
     input = output;
-    if (canUpdateInPlace(taken[shared + index], given[flags + index], given))
+    if (canUpdateInPlace(taken[shared + index], given[flags + index], ArrayRef(given).take_front(flags + carried)))
       continue;
     TensorType type = typeOf(taken[shared + index]);
     swapped.append({output, temporary(loop.getLoc(), type)});
@@ -192,7 +201,7 @@ LogicalResult PlanBuilder::lowerLoop(mo::LoopOp loop) {
     *buffer = block->addArgument(bufferType, loop.getLoc());
   if (condition)
     outputs.insert(outputs.begin(), condition);
-  return lowerBody(body, inputs, outputs);
+  return lowerBody(body, inputs, outputs, loop.getNumResults() - carried);
 }
 
 LogicalResult PlanBuilder::lowerOperations(mo::GraphOp graph) {

@@ -103,7 +103,11 @@ void Outliner::outline(ArrayRef<Operation *> run) {
   });
 
   llvm::SetVector<Value> buffers;
-  mlir::getUsedValuesDefinedAbove(routine.getRegion(), routine.getRegion(), buffers);
+  routine.walk([&](Operation *op) {
+    for (Value buffer : op->getOperands())
+      if (buffer.getParentBlock() == program.getBody())
+        buffers.insert(buffer);
+  });
   for (Value buffer : buffers)
     mlir::replaceAllUsesInRegionWith(buffer, entry->addArgument(buffer.getType(), location),
                                      routine.getRegion());

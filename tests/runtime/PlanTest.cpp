@@ -48,7 +48,7 @@ TEST(PlanFile, SaysWhatIsWrong) {
   EXPECT_EQ(errorOf(bytes + "x"), "cannot read the plan: it is damaged");
   bytes[0] = 9;
   EXPECT_EQ(errorOf(bytes),
-            "cannot read the plan: it has format version 9, but this Fervor reads version 1");
+            "cannot read the plan: it has format version 9, but this Fervor reads versions up to 2");
 }
 
 TEST(PlanFile, RefusesMalformedContentUnderAGoodChecksum) {
