@@ -22,23 +22,29 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 else()
   set(cpus generic)
 endif()
-file(GLOB entry_points CONFIGURE_DEPENDS precompiled.mojo)
-if(entry_points)
-  foreach(cpu ${cpus})
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/kernels-${cpu}.o)
-    set(archive ${FERVOR_LIBRARY_DIR}/libkernels-${cpu}.a)
-    add_custom_command(OUTPUT ${archive}
-      COMMAND fervor build -Werror -I . --target-cpu ${cpu} --emit object precompiled.mojo
-        -o ${object}
-      COMMAND ${CMAKE_AR} rcsD ${archive} ${object}
-      BYPRODUCTS ${object}
+file(GLOB entry_points CONFIGURE_DEPENDS precompiled.mojo precompiled/*.mojo)
+# Each file is one member of the archive, so that a plan links only what it uses.
+foreach(cpu ${cpus})
+  set(objects)
+  foreach(source ${entry_points})
+    cmake_path(GET source STEM name)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}-${cpu}.o)
+    add_custom_command(OUTPUT ${object}
+      COMMAND fervor build -Werror -I . --target-cpu ${cpu} --emit object ${source} -o ${object}
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
       DEPENDS fervor ${std} ${sources}
-      COMMENT "Compiling the kernels for ${cpu}"
+      COMMENT "Compiling the ${name} kernels for ${cpu}"
       VERBATIM)
-    list(APPEND products ${archive})
+    list(APPEND objects ${object})
   endforeach()
-endif()
+  set(archive ${FERVOR_LIBRARY_DIR}/libkernels-${cpu}.a)
+  add_custom_command(OUTPUT ${archive}
+    COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
+    COMMAND ${CMAKE_AR} rcsD ${archive} ${objects}
+    DEPENDS ${objects}
+    VERBATIM)
+  list(APPEND products ${archive})
+endforeach()
 
 add_custom_target(fervor_kernels ALL DEPENDS ${products})
 add_dependencies(fervor_kernels fervor_std)

@@ -10,6 +10,7 @@ from fervor._src.custom.kernels import call_custom_kernel
 from fervor._src.devices import CPU, Device, default_device, default_dtype, defaults, defaults_like
 from fervor._src.dtypes import DType
 from fervor._src.errors import CompileError, LeakedTracerError, MissingRuleError, TracedValueError
+from fervor._src.ops.attention import embedding, scaled_dot_product_attention
 from fervor._src.ops.binary import (
     add,
     atan2,
@@ -41,6 +42,15 @@ from fervor._src.ops.binary import (
     sub,
     where,
 )
+from fervor._src.ops.contraction import einsum, tensordot
+from fervor._src.ops.convolution import (
+    conv1d,
+    conv1d_transpose,
+    conv2d,
+    conv2d_transpose,
+    conv3d,
+    conv3d_transpose,
+)
 from fervor._src.ops.creation import (
     arange,
     constant,
@@ -66,6 +76,14 @@ from fervor._src.ops.gathering import (
     take_along_axis,
 )
 from fervor._src.ops.joining import chunk, concatenate, pad, roll, split, stack, unbind
+from fervor._src.ops.pooling import (
+    avg_pool1d,
+    avg_pool2d,
+    avg_pool3d,
+    max_pool1d,
+    max_pool2d,
+    max_pool3d,
+)
 from fervor._src.ops.products import dot, matmul, outer
 from fervor._src.ops.random import gaussian, get_rng_state, seed, set_rng_state, uniform
 from fervor._src.ops.reductions import (
@@ -89,6 +107,7 @@ from fervor._src.ops.reductions import (
     sum,
     var,
 )
+from fervor._src.ops.sorting import argsort, sort, top_k
 from fervor._src.ops.unary import (
     abs,
     acos,
@@ -235,6 +254,7 @@ __all__ = [
     "arange",
     "argmax",
     "argmin",
+    "argsort",
     "array",
     "as_interleaved_complex",
     "asin",
@@ -242,6 +262,9 @@ __all__ = [
     "atan",
     "atan2",
     "atanh",
+    "avg_pool1d",
+    "avg_pool2d",
+    "avg_pool3d",
     "backward",
     "bfloat16",
     "bitcast",
@@ -259,6 +282,12 @@ __all__ = [
     "compile",
     "concatenate",
     "constant",
+    "conv1d",
+    "conv1d_transpose",
+    "conv2d",
+    "conv2d_transpose",
+    "conv3d",
+    "conv3d_transpose",
     "cos",
     "cosh",
     "cpu",
@@ -272,6 +301,8 @@ __all__ = [
     "div",
     "divide",
     "dot",
+    "einsum",
+    "embedding",
     "enable_grad",
     "equal",
     "erf",
@@ -336,6 +367,9 @@ __all__ = [
     "logsumexp",
     "matmul",
     "max",
+    "max_pool1d",
+    "max_pool2d",
+    "max_pool3d",
     "maximum",
     "mean",
     "min",
@@ -377,6 +411,7 @@ __all__ = [
     "roll",
     "round",
     "rsqrt",
+    "scaled_dot_product_attention",
     "scatter",
     "seed",
     "set_rng_state",
@@ -389,6 +424,7 @@ __all__ = [
     "slice_update",
     "softmax",
     "softplus",
+    "sort",
     "split",
     "sqrt",
     "square",
@@ -407,10 +443,12 @@ __all__ = [
     "tanh",
     "tensor",
     "tensor_leaves",
+    "tensordot",
     "testing",
     "thread_count",
     "tile",
     "to_device",
+    "top_k",
     "trace",
     "transfer_to",
     "transpose",

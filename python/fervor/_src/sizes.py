@@ -6,11 +6,12 @@ that call's, and leaves a guard, which later calls must satisfy to reuse the tra
 
 from __future__ import annotations
 
+import contextlib
 import numbers
 import operator
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import prod
 from typing import Any, TypeAlias
 
@@ -214,6 +215,19 @@ def as_size(value: Any) -> Dim:
     if type(value) is int:
         return value
     return value if isinstance(value, Size) and value.scope.is_open else operator.index(value)
+
+
+@contextlib.contextmanager
+def reopened(sizes: Iterable[Dim]) -> Iterator[None]:
+    """Keeps arithmetic on these sizes symbolic, though their trace has ended."""
+    closed = {size.scope for size in sizes if isinstance(size, Size) and not size.scope.is_open}
+    for scope in closed:
+        scope.is_open = True
+    try:
+        yield
+    finally:
+        for scope in closed:
+            scope.is_open = False
 
 
 def example(size: Dim) -> int:

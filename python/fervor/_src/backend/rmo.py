@@ -13,7 +13,7 @@ from fervor._src import primitives as p
 from fervor._src.core import Primitive
 from fervor._src.dtypes import DType
 from fervor._src.shapes import TensorType
-from fervor._src.sizes import Dim, rmo_text
+from fervor._src.sizes import Dim, reopened, rmo_text
 from fervor._src.staging import Graph, Node, stage
 
 if TYPE_CHECKING:
@@ -206,7 +206,8 @@ class _Writer:
                 results = expand(*operands, **params)
                 return results if isinstance(results, list) else [results]
 
-            body, _ = stage(expanded, [v.type for v in node.operands], primitive.name)
+            with reopened(n for v in (*node.operands, *node.results) for n in v.type.shape):
+                body, _ = stage(expanded, [v.type for v in node.operands], primitive.name)
             return self.inline(body, operands, location)
         return self.define(_SPELLINGS[primitive](*operands, **params) + location, len(node.results))
 

@@ -1,0 +1,164 @@
+"""A convolution, box by box. The order of each sum depends only on the filter."""
+
+from std.algorithm import parallelize
+from std.sys import size_of
+from ..launch import Address
+from ..matmul import Block
+from ..matmul.strips import Sums
+from ..matmul.vectors import LANES, PANEL_COLUMNS, Vector
+from ..matmul.view import Extent, pieces, round_up
+from ..room import clear, threads_for
+from .boxes import Box, Boxes, Buffers, list_offsets, patch_of
+from .interface import PANEL, Problem
+from .tiles import Gathered, multiply_rows
+
+comptime _DEPTH = 256
+"""A panel this deep stays in the first cache while the strips pass by."""
+comptime _PATCH_BYTES = 192 << 10
+comptime _LEAST_PIXELS = 64
+comptime _MOST_PIXELS = 128
+comptime _FINISHED_COLUMNS = 64
+"""The columns that go to the epilogue at one time."""
+comptime _TASKS_PER_THREAD = 4
+comptime _DEPTHWISE_PIXELS = 8
+
+
+@no_inline
+def convolve_directly[dtype: DType, //](problem: Problem[dtype]):
+    var pixels = problem.result_size.reduce_mul()
+    var depth = problem.window.taps() * problem.channels
+    var work = max(pixels, 4) * problem.groups * (depth + 8)
+    if problem.depthwise:
+        return _convolve_depthwise(problem, threads_for(2 * work // LANES[dtype]))
+    var threads = threads_for(work * pieces(problem.features, LANES[dtype]))
+    var fitting = _PATCH_BYTES // (max(problem.channels, 1) * size_of[dtype]())
+    var boxes = Boxes(problem.result_size, fitting.clamp(_LEAST_PIXELS, _MOST_PIXELS))
+
+    comptime unit = max(PANEL, PANEL_COLUMNS[dtype])
+    var wanted = pieces(_TASKS_PER_THREAD * threads, boxes.count()) if threads > 1 else 1
+    var group_shares = min(wanted, problem.groups)
+    var column_shares = min(pieces(wanted, group_shares), pieces(problem.features, unit))
+
+    def run(index: Int) {imm}:
+        var share, box = divmod(index, boxes.count())
+        var groups = Extent(0, problem.groups).share(share // column_shares, group_shares, 1)
+        var columns = Extent(0, problem.features).share(share % column_shares, column_shares, unit)
+        convolve_box(problem, boxes[box], groups, columns)
+
+    parallelize(run, boxes.count() * group_shares * column_shares, threads)
+
+
+@no_inline
+def convolve_box[
+    dtype: DType, //
+](problem: Problem[dtype], box: Box, groups: Extent, columns: Extent):
+    ref window = problem.window
+    var pixels = box.pixels()
+    var buffers = Buffers(problem, box.size, (pixels + 1) * _FINISHED_COLUMNS, pixels + 1, window.taps())
+    if not buffers.exist:
+        return
+    var sums, rows, runs = buffers.numbers, buffers.rows, buffers.runs
+    var patch = patch_of(problem, box, buffers.patch)
+
+    # The taps of one line are a single run, if nothing lies between their channels.
+    var grid = window.size
+    var length = problem.channels
+    if problem.groups == 1 and window.dilations[3] == 1:
+        length *= grid[3]
+        grid[3] = 1
+    _ = list_offsets(box.size, patch.strides * window.strides, rows)
+    var run_count = list_offsets(grid, patch.strides * window.dilations, runs)
+    if length == 0:
+        clear(sums, pixels * _FINISHED_COLUMNS)
+
+    var panel_stride = run_count * length * PANEL
+    var group_stride = pieces(problem.features, PANEL) * panel_stride
+    for group in range(groups.start, groups.end()):
+        var data = patch.data.unsafe_offset(group * problem.channels)
+        var lhs = Gathered(data, rows, pixels, runs, run_count, length, 1)
+        var filter = problem.factor.unsafe_offset(group * group_stride)
+        for first in range(0, columns.count, _FINISHED_COLUMNS):
+            var part = columns.part(first, _FINISHED_COLUMNS)
+            if length > 0:
+                multiply_packed(lhs, filter, panel_stride, part, sums, _FINISHED_COLUMNS)
+            var column = group * problem.features + part.start
+            problem.finish(
+                Block(0, box.first_pixel, column, pixels, part.count, sums, _FINISHED_COLUMNS)
+            )
+
+
+@always_inline
+def multiply_packed[
+    dtype: DType, //
+](
+    lhs: Gathered[dtype],
+    filter: Address[dtype],
+    panel_stride: Int,
+    columns: Extent,
+    sums: Address[dtype],
+    stride: Int,
+):
+    """Reads each panel from its start to its end, in parts of about `_DEPTH`."""
+    var most_runs = pieces(lhs.run_count, pieces(lhs.run_count, max(_DEPTH // lhs.length, 1)))
+    var most_length = pieces(lhs.length, pieces(lhs.length, _DEPTH))
+    for column in range(columns.start, columns.end(), PANEL_COLUMNS[dtype]):
+        var rhs = filter.unsafe_offset(column // PANEL * panel_stride + column % PANEL)
+        var target = Sums(sums.unsafe_offset(column - columns.start), stride, accumulates=False)
+        for run in range(0, lhs.run_count, most_runs):
+            for start in range(0, lhs.length, most_length):
+                var part = lhs
+                part.data = lhs.data.unsafe_offset(start)
+                part.runs = lhs.runs.unsafe_offset(run)
+                part.run_count = min(most_runs, lhs.run_count - run)
+                part.length = min(most_length, lhs.length - start)
+                multiply_rows(part, rhs, panel_stride, target, columns.end() - column)
+                rhs = rhs.unsafe_offset(part.run_count * part.length * PANEL)
+                target.accumulates = True
+
+
+@always_inline
+def _convolve_depthwise[dtype: DType, //](problem: Problem[dtype], threads: Int):
+    var pixels = _PATCH_BYTES // (2 * problem.groups * size_of[dtype]())
+    if threads > 1:
+        pixels = min(pixels, problem.result_size.reduce_mul() // (2 * threads))
+    var boxes = Boxes(problem.result_size, max(pixels, _LEAST_PIXELS))
+
+    def run(index: Int) {imm}:
+        _convolve_channels(problem, boxes[index])
+
+    parallelize(run, boxes.count(), threads)
+
+
+@no_inline
+def _convolve_channels[dtype: DType, //](problem: Problem[dtype], box: Box):
+    """Vectors run along the channels, for several pixels at a time."""
+    comptime lanes = LANES[dtype]
+    comptime count = _DEPTHWISE_PIXELS
+    ref window = problem.window
+    var channels = problem.groups
+    var stride = round_up(channels, lanes)
+    var buffers = Buffers(problem, box.size, count * stride, box.pixels() + count, window.taps())
+    if not buffers.exist:
+        return
+    var sums, rows, taps = buffers.numbers, buffers.rows, buffers.runs
+    # A last vector that is not full reads past its pixel, for which only a copy has room.
+    var patch = patch_of(problem, box, buffers.patch, copies=stride != channels)
+    var pixels = list_offsets(box.size, patch.strides * window.strides, rows, count)
+    var tap_count = list_offsets(window.size, patch.strides * window.dilations, taps)
+
+    for row in range(0, pixels, count):
+        var starts = Array[Address[dtype], count](fill=patch.data)
+        comptime for i in range(count):
+            starts[i] = patch.data.unsafe_offset(rows[unsafe_offset = row + i])
+        for channel in range(0, channels, lanes):
+            var filter = problem.factor.unsafe_offset(channel // PANEL * tap_count * PANEL)
+            var tile = Array[Vector[dtype], count](fill=0)
+            for tap in range(tap_count):
+                var weights = filter.unsafe_load[lanes](tap * PANEL + channel % PANEL)
+                var offset = taps[unsafe_offset=tap] + channel
+                comptime for i in range(count):
+                    tile[i] += weights * starts[i].unsafe_load[lanes](offset)
+            comptime for i in range(count):
+                sums.unsafe_store(i * stride + channel, tile[i])
+        var done = min(count, pixels - row)
+        problem.finish(Block(0, box.first_pixel + row, 0, done, channels, sums, stride))
