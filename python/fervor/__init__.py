@@ -5,6 +5,7 @@ from fervor._core import thread_count
 from fervor._src.autograd.backward import backward
 from fervor._src.autograd.record import enable_grad, is_grad_enabled, no_grad
 from fervor._src.containers import cpu, detach, is_tensor, realize_all, tensor_leaves, to_device
+from fervor._src.control.functions import cond, fori_loop, scan, switch, while_loop
 from fervor._src.convert import from_dlpack
 from fervor._src.custom.kernels import call_custom_kernel
 from fervor._src.devices import CPU, Device, default_device, default_dtype, defaults, defaults_like
@@ -281,6 +282,7 @@ __all__ = [
     "clip",
     "compile",
     "concatenate",
+    "cond",
     "constant",
     "conv1d",
     "conv1d_transpose",
@@ -319,6 +321,7 @@ __all__ = [
     "float64",
     "floor",
     "floor_divide",
+    "fori_loop",
     "from_dlpack",
     "full",
     "full_like",
@@ -412,6 +415,7 @@ __all__ = [
     "round",
     "rsqrt",
     "scaled_dot_product_attention",
+    "scan",
     "scatter",
     "seed",
     "set_rng_state",
@@ -437,6 +441,7 @@ __all__ = [
     "sum",
     "swap_axes",
     "swapaxes",
+    "switch",
     "take",
     "take_along_axis",
     "tan",
@@ -474,6 +479,7 @@ __all__ = [
     "vjp",
     "vmap",
     "where",
+    "while_loop",
     "zeros",
     "zeros_like",
 ]

@@ -7,9 +7,19 @@ from fervor._src import tensor
 # isort: split
 # These fill in the tables of rules.
 from fervor._src.backend import eager
+from fervor._src.control import batching, derivatives, running
 from fervor._src.custom import rules
 from fervor._src.transforms import calls, jvp_rules, transpose_rules
 
 eager.install()
 
-__all__ = ["calls", "jvp_rules", "rules", "tensor", "transpose_rules"]
+__all__ = [
+    "batching",
+    "calls",
+    "derivatives",
+    "jvp_rules",
+    "rules",
+    "running",
+    "tensor",
+    "transpose_rules",
+]

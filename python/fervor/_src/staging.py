@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from types import FrameType
@@ -58,9 +59,33 @@ class Graph:
         lines = [f"graph({declare(self.inputs)}):"]
         for node in self.nodes:
             arguments = [names[v] for v in node.operands]
-            arguments += [f"{k}={v}" for k, v in node.params.items() if not isinstance(v, Graph)]
+            arguments += [f"{k}={v}" for k, v in node.params.items() if not graphs_in(v)]
             lines.append(f"  {declare(node.results)} = {node.primitive}({', '.join(arguments)})")
+            for body in graphs_in(node.params.get("step", node.params.get("bodies"))):
+                lines.append(textwrap.indent(str(body), "    "))
         return "\n".join([*lines, f"  return {', '.join(names[v] for v in self.outputs)}"])
+
+
+def graphs_in(setting: Any) -> list[Graph]:
+    """The graphs that a primitive's setting is or lists."""
+    items = setting if isinstance(setting, tuple) else (setting,)
+    return [item for item in items if isinstance(item, Graph)]
+
+
+PRUNERS: dict[Primitive, Callable[[Node, list[bool]], Node]] = {}
+"""For primitives that hold a graph: each gives a node that computes only what is used."""
+
+
+def needed_nodes(nodes: Sequence[Node], needed: set[Variable]) -> list[Node]:
+    """The nodes that compute the needed variables. Their operands are added to the set."""
+    kept = []
+    for node in reversed(nodes):
+        if not needed.isdisjoint(node.results):
+            if node.primitive in PRUNERS:
+                node = PRUNERS[node.primitive](node, [v in needed for v in node.results])
+            needed.update(node.operands)
+            kept.append(node)
+    return kept[::-1]
 
 
 def _user_location() -> tuple[str, int] | None:
@@ -120,14 +145,11 @@ class StagingTrace(Trace):
     def finish(self, results: Sequence[Tensor]) -> tuple[Graph, list[Tensor]]:
         """The part of the record that the results need, and the tensors that it captured."""
         outputs = [self.variable(x) for x in results]
-        needed, nodes = set(outputs), []
-        for node in reversed(self.nodes):
-            if not needed.isdisjoint(node.results):
-                needed.update(node.operands)
-                nodes.append(node)
+        needed = set(outputs)
+        nodes = needed_nodes(self.nodes, needed)
         captures = [capture for capture in self.captures.values() if capture[0] in needed]
         inputs = self.arguments + [variable for variable, _ in captures]
-        return Graph(inputs, nodes[::-1], outputs), [x for _, x in captures]
+        return Graph(inputs, nodes, outputs), [x for _, x in captures]
 
 
 @contextlib.contextmanager

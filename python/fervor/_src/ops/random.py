@@ -79,16 +79,18 @@ class Draws:
         self.count = 0
 
 
+def next_key() -> Tensor:
+    if (draws := state.draws) is None:
+        return from_buffer(reserve_keys(1))
+    draws.count += 1
+    return draws.first_key + (draws.count - 1)
+
+
 def _draw(shape: ShapeLike, dtype: DType, normal: bool) -> Tensor:
     if not dtype.is_float():
         raise TypeError(f"random tensors are of floats, not {dtype}")
     sizes = as_shape(shape)
-    if (draws := state.draws) is None:
-        key = from_buffer(reserve_keys(1))
-    else:
-        key = draws.first_key + draws.count
-        draws.count += 1
-    values = bind(composites.random, key, count=product(sizes), dtype=dtype, normal=normal)
+    values = bind(composites.random, next_key(), count=product(sizes), dtype=dtype, normal=normal)
     return basic.reshape(values, sizes)
 
 

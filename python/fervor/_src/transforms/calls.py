@@ -8,10 +8,17 @@ from typing import TYPE_CHECKING
 from fervor._src import primitives as p
 from fervor._src.core import alias, bind_all
 from fervor._src.sizes import Dim, Size
-from fervor._src.staging import Graph, StagingTrace, evaluate, stage
+from fervor._src.staging import Graph, StagingTrace, evaluate, graphs_in, stage
 from fervor._src.state import state
 from fervor._src.transforms.batching import BATCH_RULES, Batched, map_batch
-from fervor._src.transforms.forward import NESTED_JVP_RULES, Tangents, or_zeros, push_forward
+from fervor._src.transforms.forward import (
+    NESTED_JVP_RULES,
+    Tangents,
+    or_zeros,
+    present,
+    push_forward,
+    restored,
+)
 from fervor._src.transforms.reverse import linearize
 
 if TYPE_CHECKING:
@@ -25,7 +32,8 @@ def structure_of(graph: Graph) -> Hashable:
     numbers = {variable: number for number, variable in enumerate(graph.inputs)}
     nodes = []
     for node in graph.nodes:
-        nodes.append((node.primitive, repr(node.params), *[numbers[v] for v in node.operands]))
+        settings = [tuple(map(structure_of, graphs_in(v))) or repr(v) for v in node.params.values()]
+        nodes.append((node.primitive, *settings, *[numbers[v] for v in node.operands]))
         numbers.update({v: len(numbers) + i for i, v in enumerate(node.results)})
     return tuple(v.type for v in graph.inputs), tuple(nodes), *[numbers[v] for v in graph.outputs]
 
@@ -45,41 +53,32 @@ def _call_derived(
     return bind_all(p.call, operands + captured, {"body": graph})
 
 
-def _present(values: Tangents) -> tuple[tuple[bool, ...], list[Tensor]]:
-    return tuple(x is not None for x in values), [x for x in values if x is not None]
-
-
-def _restored(mask: Sequence[bool], values: Sequence[Tensor]) -> list[Tensor | None]:
-    rest = iter(values)
-    return [next(rest) if is_present else None for is_present in mask]
-
-
 def pull_back(
     body: Graph, primals: Sequence[Tensor], wanted: Sequence[bool], cotangents: Tangents
 ) -> Tangents:
     """This plan computes again what it needs of the forward one, so only inputs are kept."""
-    count, (given, seeds) = len(primals), _present(cotangents)
+    count, (given, seeds) = len(primals), present(cotangents)
 
     def backward(*inputs: Tensor) -> list[Tensor]:
         _, pullback = linearize(lambda *xs: evaluate(body, xs), inputs[:count], "grad", wanted)
-        gradients = pullback(_restored(given, inputs[count:]))
+        gradients = pullback(restored(given, inputs[count:]))
         return [or_zeros(gradients[i], inputs[i]) for i in range(count) if wanted[i]]
 
     key = "vjp", wanted, given
-    return _restored(wanted, _call_derived(body, key, backward, [*primals, *seeds]))
+    return restored(wanted, _call_derived(body, key, backward, [*primals, *seeds]))
 
 
 def _jvp(
     tape: StagingTrace | None, operands: Sequence[Tensor], tangents: Tangents, *, body: Graph
 ) -> tuple[list[Tensor], Tangents]:
     primals, count = [alias(x) for x in operands], len(operands)
-    wanted, directions = _present(tangents)
+    wanted, directions = present(tangents)
 
     def run(*inputs: Tensor) -> list[Tensor]:
         return evaluate(body, inputs)
 
     def forward(*inputs: Tensor) -> list[Tensor]:
-        values, slopes = push_forward(run, inputs[:count], _restored(wanted, inputs[count:]), "jvp")
+        values, slopes = push_forward(run, inputs[:count], restored(wanted, inputs[count:]), "jvp")
         return values + [or_zeros(t, y) for t, y in zip(slopes, values, strict=True)]
 
     if tape is None:
@@ -87,7 +86,7 @@ def _jvp(
         return both[: len(body.outputs)], both[len(body.outputs) :]
 
     def transpose(cotangents: Tangents) -> Tangents:
-        return _present(pull_back(body, primals, wanted, cotangents))[1]
+        return present(pull_back(body, primals, wanted, cotangents))[1]
 
     results = bind_all(p.call, primals, {"body": body})
     params = {"results": [y._type for y in results], "transpose": transpose}

@@ -15,11 +15,11 @@ STAGES = ("rmo", "mo", "map", "mogg", "mojo", "plan")
 
 @dataclass(frozen=True)
 class Kernel:
-    """One launch."""
+    """One fused group, branch or loop. Those in a body follow it, and their names extend its."""
 
     name: str
     kind: str
-    """"elementwise", "reduction", "matmul", "custom" or "library"."""
+    """"elementwise", "reduction", "matmul", "custom", "library", "branch" or "loop"."""
     operations: list[str]
     locations: list[str]
     results: list[str]

@@ -27,6 +27,15 @@ def or_zeros(tangent: Tensor | None, like: Tensor) -> Tensor:
     return basic.filled(like.type) if tangent is None else tangent
 
 
+def present(values: Tangents) -> tuple[tuple[bool, ...], list[Tensor]]:
+    return tuple(x is not None for x in values), [x for x in values if x is not None]
+
+
+def restored(mask: Sequence[bool], values: Tangents) -> list[Tensor | None]:
+    rest = iter(values)
+    return [next(rest) if is_present else None for is_present in mask]
+
+
 class JvpTrace(Trace):
     def __init__(self, name: str, tape: StagingTrace | None = None) -> None:
         """In reverse mode, the tangents are variables of `tape`, and are only ever transposed."""
