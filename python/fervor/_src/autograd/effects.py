@@ -78,7 +78,7 @@ class Effects:
         """A list or a dict can change while its slot still holds it."""
         if isinstance(value, list | dict | tuple) and id(value) not in self.containers:
             items = contents(value)
-            if not isinstance(value, tuple):
+            if not isinstance(value, tuple) or any(map(_is_plain, value)):
                 self.containers[id(value)] = value, items
             for item in items:
                 self._watch(item)
@@ -106,7 +106,13 @@ class Effects:
 
 
 def contents(container: Any) -> list[Any]:
-    return [*container, *container.values()] if isinstance(container, dict) else list(container)
+    """A plain tensor in a container is frozen in the plan, so it counts by its value."""
+    items = [*container, *container.values()] if isinstance(container, dict) else container
+    return [x._data if type(x) is tensor.Tensor else x for x in items]
+
+
+def _is_plain(value: Any) -> bool:
+    return type(value) is tensor.Tensor and (value._trace is None or not value._trace.is_mutable)
 
 
 def store(slots: Slots, key: str, value: Any) -> None:
@@ -156,10 +162,11 @@ class Stateful:
             state.effects.write(vars(self), name, ABSENT)
 
 
-def attributes(owner: Stateful) -> Slots:
-    """Like `vars`, for reading only."""
+def attributes(owner: Stateful, plain: bool = True) -> Slots:
+    """Like `vars`, for reading only. Without `plain`, it may omit tensors that are not state."""
     slots: Slots = _get(owner, "__dict__")
     if (effects := state.effects) is None:
         return slots
-    values = {key: effects.read(slots, key) for key in effects.keys(slots)}
+    keys = [key for key in effects.keys(slots) if plain or not _is_plain(slots.get(key))]
+    values = {key: effects.read(slots, key) for key in keys}
     return {key: value for key, value in values.items() if value is not ABSENT}

@@ -220,7 +220,7 @@ class CompiledFunction:
         kwargs: dict[str, Any],
     ) -> Any:
         """For a first call, and for a function that uses state."""
-        footprint = shortcut and shortcut.entry.footprint
+        footprint = shortcut.entry.footprint if shortcut else None
         holders = footprint.admit(leaves) if footprint else None
         if shortcut is not None and holders is not None:
             self._hits += 1

@@ -151,7 +151,7 @@ def trace_call(
         raise
     finally:
         state.draws, scope.is_open = outer, False
-    template, footprint = templates[0], tracer and tracer.footprint(graph, scope)
+    template, footprint = templates[0], tracer.footprint(graph, scope) if tracer else None
     if tracer is not None and footprint is None:
         template = Template(template.structure.children[0], template.others)
     return Traced(graph, captured, template, scope, draws, footprint)
