@@ -54,7 +54,9 @@ class ModuleList(_Container):
         return iter(self._items())
 
     def __getitem__(self, index: int | slice) -> Any:
-        return ModuleList(self._items()[index]) if isinstance(index, slice) else self._items()[index]
+        return (
+            ModuleList(self._items()[index]) if isinstance(index, slice) else self._items()[index]
+        )
 
     def __setitem__(self, index: int, module: Any) -> None:
         self._put(self._keys[index], module)
@@ -73,7 +75,9 @@ class Sequential(ModuleList):
             self.extend(layers[0] if is_list else layers)
 
     def __getitem__(self, index: int | slice) -> Any:
-        return Sequential(self._items()[index]) if isinstance(index, slice) else self._items()[index]
+        return (
+            Sequential(self._items()[index]) if isinstance(index, slice) else self._items()[index]
+        )
 
     def forward(self, x: Any) -> Any:
         for layer in self._items():

@@ -80,7 +80,10 @@ def _describe(value: Any, leaves: list[Any], seen: dict[int, int]) -> tuple[Any,
 
 def _describe_all(values: Any, leaves: list[Any], seen: dict[int, int]) -> tuple[Any, ...]:
     return tuple(
-        [(_STATIC, x, type(x)) if type(x) in _SIMPLE else _describe(x, leaves, seen) for x in values]
+        [
+            (_STATIC, x, type(x)) if type(x) in _SIMPLE else _describe(x, leaves, seen)
+            for x in values
+        ]
     )
 
 

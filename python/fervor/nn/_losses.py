@@ -48,7 +48,9 @@ def huber_loss(
         raise ValueError(f"huber_loss: delta must be positive, not {delta}")
     x, y = _pair(predictions, targets, "huber_loss")
     error = abs(x - y)
-    return _reduced(where(error < delta, 0.5 * error * error, delta * (error - delta / 2)), reduction)
+    return _reduced(
+        where(error < delta, 0.5 * error * error, delta * (error - delta / 2)), reduction
+    )
 
 
 def smooth_l1_loss(
@@ -132,7 +134,7 @@ def nll_loss(
             shares = where(kept, 1 if shares is None else shares, 0)
     else:
         raise ValueError(
-            f"for scores of shape {logs.shape}, with the classes along axis {axis}, the targets are "
+            f"for scores of shape {logs.shape}, with the classes along axis {axis}, targets are "
             f"labels of shape {replaced(logs.shape, axis)} or, without ignore_index, probabilities "
             f"of the scores' shape, but got {labels.shape}"
         )

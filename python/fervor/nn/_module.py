@@ -218,7 +218,7 @@ class Module(_flattening.Composite):
         return OrderedDict((name, x.detach()) for name, x in self._named_tensors().items())
 
     def load_state_dict(self, state_dict: Mapping[str, TensorLike], strict: bool = True) -> None:
-        """Loads everything or nothing. Without `strict`, names that only one side has are skipped."""
+        """Loads everything or nothing. Without `strict`, it skips names that one side lacks."""
         load_into(self._named_tensors(), state_dict, type(self).__name__, strict)
 
     def extra_repr(self) -> str:

@@ -64,6 +64,8 @@ def load_into(
     }
     if problems := differences(targets, given, names=strict, dtypes=False):
         raise ValueError(f"this state does not fit the {owner}: {problems}")
-    moved = [(x, constant(given[name]).to(x.device)) for name, x in targets.items() if name in given]
+    moved = [
+        (x, constant(given[name]).to(x.device)) for name, x in targets.items() if name in given
+    ]
     for x, value in moved:
         cells.replace(x, value.detach())

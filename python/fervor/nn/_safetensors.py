@@ -124,7 +124,7 @@ def read(path: str | os.PathLike[str]) -> Contents:
         raise CheckpointError(f"{where} is a safetensors file, but not a Fervor checkpoint")
     if header.get("version") != str(VERSION):
         raise CheckpointError(
-            f"{where} has the format version {header.get('version')}, and this Fervor reads {VERSION}"
+            f"{where} has version {header.get('version')}, and this Fervor reads {VERSION}"
         )
     try:
         arrays = {}

@@ -21,9 +21,13 @@ class _Filter(Module):
 
     def _set_up(self, channels: tuple[int, int], kernel_size: Sizes, groups: int) -> None:
         name = type(self).__name__
-        size = tuple(kernel_size) if isinstance(kernel_size, Sequence) else (kernel_size,) * self._rank
+        size = (
+            tuple(kernel_size) if isinstance(kernel_size, Sequence) else (kernel_size,) * self._rank
+        )
         if len(size) != self._rank or min(size) < 1:
-            raise ValueError(f"{name}: kernel_size needs {self._rank} positive sizes: {kernel_size}")
+            raise ValueError(
+                f"{name}: kernel_size needs {self._rank} positive sizes: {kernel_size}"
+            )
         if groups < 1 or channels[0] % groups or channels[1] % groups:
             raise ValueError(f"{name}: the channels {channels} do not make {groups} groups")
         self.in_channels, self.out_channels = channels

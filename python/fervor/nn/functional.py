@@ -128,7 +128,9 @@ def group_norm(
     """Normalises each example of `[batch, *size, channels]` over each group of channels."""
     x = as_float(x)
     if x.ndim < 2 or num_groups < 1 or x.shape[-1] % num_groups != 0:
-        raise ValueError(f"group_norm: the last axis of {x.shape} does not make {num_groups} groups")
+        raise ValueError(
+            f"group_norm: the last axis of {x.shape} does not make {num_groups} groups"
+        )
     grouped = x.reshape(*x.shape[:-1], num_groups, x.shape[-1] // num_groups)
     normalised = layer_norm(grouped, eps=eps, axis=(*range(1, x.ndim - 1), x.ndim))
     return _affine(normalised.reshape(x.shape), weight, bias, x.ndim - 1, "group_norm")

@@ -211,7 +211,7 @@ def _update(
     for column in columns:
         if len(column) != len(trained):
             raise ValueError(
-                f"the optimiser's state is for {len(column)} tensors, but {len(trained)} are trained"
+                f"this state is for {len(column)} tensors, but {len(trained)} are trained"
             )
     active = [(slot, place) for slot, place in enumerate(trained) if gradients[place] is not None]
     rows = [

@@ -59,7 +59,7 @@ def cosine_decay_schedule(init_value: float, decay_steps: int, alpha: float = 0.
 def exponential_decay(
     init_value: float, transition_steps: int, decay_rate: float, *, staircase: bool = False
 ) -> Schedule:
-    """Multiplies by `decay_rate` every `transition_steps`: smoothly, or with `staircase` at once."""
+    """Multiplies by `decay_rate` every `transition_steps`, smoothly unless `staircase`."""
     require_positive(transition_steps=transition_steps)
 
     def schedule(step: TensorLike) -> Tensor:
