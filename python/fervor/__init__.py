@@ -108,6 +108,7 @@ from fervor._src.ops.reductions import (
     sum,
     var,
 )
+from fervor._src.ops.sampling import bernoulli, permutation, randint
 from fervor._src.ops.sorting import argsort, sort, top_k
 from fervor._src.ops.unary import (
     abs,
@@ -267,6 +268,7 @@ __all__ = [
     "avg_pool2d",
     "avg_pool3d",
     "backward",
+    "bernoulli",
     "bfloat16",
     "bitcast",
     "bitwise_and",
@@ -395,10 +397,12 @@ __all__ = [
     "ops",
     "outer",
     "pad",
+    "permutation",
     "permute",
     "pow",
     "power",
     "prod",
+    "randint",
     "realize_all",
     "rebind",
     "reciprocal",

@@ -147,7 +147,7 @@ def test_a_value_that_python_needs_falls_back_without_a_double_step():
 def test_memory_is_reused_but_earlier_values_stay():
     model = nn.Linear(4, 3)
     optimizer = optim.AdamW(model, lr=0.1)
-    run = fv.compile(lambda: step(model, optimizer)[1])
+    run = fv.compile(lambda: (step(model, optimizer), optimizer.zero_grad()))
     for _ in range(3):
         run()
     gc.collect()
@@ -173,7 +173,7 @@ def test_a_failed_step_changes_nothing():
 
 
 def test_donation():
-    run = fv.compile(lambda state, i: {"w": state["w"] + X[i]}, donate_argnums=0)
+    run = fv.compile(lambda state, i: {"w": state["w"] + X[i] @ fv.eye(4)}, donate_argnums=0)
     first = run({"w": fv.zeros(4)}, fv.constant(0))
     with pytest.raises(IndexError):
         run(first, fv.constant(99))
@@ -223,7 +223,7 @@ def test_nothing_outlives_its_step():
 
 def test_a_compiled_model_under_backward():
     model, twin = network(), network()
-    for each, run in ((model, fv.compile(model, fullgraph=True)), (twin, twin)):
+    for run in (fv.compile(model, fullgraph=True), twin):
         fv.seed(1)
         run(X).square().sum().backward()
     assert_allclose(*[[x.grad for x in m.parameters()] for m in (model, twin)], 1e-4, 1e-4)

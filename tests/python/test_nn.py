@@ -235,3 +235,21 @@ def test_nf4_rounds_to_the_nearest_code():
 def test_errors(action, error, message):
     with pytest.raises(error, match=message):
         action()
+
+
+def test_random_integers_orders_and_flips():
+    def draw():
+        return fv.randint(-2, 3, (5000,)), fv.permutation(50), fv.bernoulli(0.2, (5000,))
+
+    fv.seed(3)
+    numbers, order, flips = (x.to_numpy() for x in draw())
+    assert_allclose(np.bincount(numbers + 2) / 5000, np.full(5, 0.2), 0, 0.03)
+    assert sorted(order) == list(range(50)) != list(order)
+    assert flips.mean() == pytest.approx(0.2, abs=0.03)
+    fv.seed(3)
+    compiled = fv.compile(draw, fullgraph=True)
+    assert_allclose(compiled(), (numbers, order, flips), 0, 0)
+    assert (compiled()[1].to_numpy() != order).any()
+    assert sorted(fv.permutation(X).tolist()) == sorted(X.tolist())
+    with pytest.raises(ValueError, match="choices"):
+        fv.randint(3, 3)

@@ -100,11 +100,10 @@ def _with_gradients(parameters: Any) -> list[Tensor]:
 def clip_grad_norm_(parameters: Any, max_norm: TensorLike, norm_type: float = 2.0) -> Tensor:
     """Clips the `grad`s of a module or of some parameters. It gives their norm before that."""
     owners = _with_gradients(parameters)
-    norm: Tensor
     gradients, norm = _scaled([x.grad for x in owners], _limit(max_norm), float(norm_type))
     for x, gradient in zip(owners, gradients, strict=True):
         x.grad = gradient
-    return norm
+    return as_tensor(norm)
 
 
 def clip_grad_value_(parameters: Any, clip_value: TensorLike) -> None:
