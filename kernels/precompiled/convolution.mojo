@@ -20,10 +20,14 @@ def fervor_convolve_f64(problem: Pointer[Problem[DType.float64], MutUntrackedOri
 
 
 @export
-def fervor_filter_gradient_f32(problem: Pointer[Problem[DType.float32], MutUntrackedOrigin]) abi("C"):
+def fervor_filter_gradient_f32(
+    problem: Pointer[Problem[DType.float32], MutUntrackedOrigin]
+) abi("C"):
     filter_gradient(problem[])
 
 
 @export
-def fervor_filter_gradient_f64(problem: Pointer[Problem[DType.float64], MutUntrackedOrigin]) abi("C"):
+def fervor_filter_gradient_f64(
+    problem: Pointer[Problem[DType.float64], MutUntrackedOrigin]
+) abi("C"):
     filter_gradient(problem[])

@@ -6,12 +6,14 @@ from . import functions
 from .loops import rows, vectors
 from .window import Window
 
+comptime _Taps[lanes: Int] = SIMD[DType.int32, lanes]
+
 
 @always_inline
 def _slide[
     dtype: DType,
     F: ImplicitlyCopyable
-    & def[lanes: Int](mut SIMD[dtype, lanes], mut SIMD[DType.int32, lanes], Int, Int) -> None,
+    & def[lanes: Int](mut SIMD[dtype, lanes], mut _Taps[lanes], Int, Int) -> None,
     //,
     text: StaticString,
     transposed: Bool = False,
@@ -43,7 +45,7 @@ def _slide[
             @always_inline
             def run[lanes: Int](channel: Int) {imm}:
                 var total = SIMD[dtype, lanes](first)
-                var winner = SIMD[DType.int32, lanes](-1)
+                var winner = _Taps[lanes](-1)
                 for i in range(comptime (window.size[1])):
                     var at_d = source[1](d, i)
                     if UInt(at_d) >= UInt(x.dim_size[1]()):
@@ -82,7 +84,7 @@ struct Maximum[window: StaticString]:
         @always_inline
         def visit[
             lanes: Int
-        ](mut total: SIMD[x.dtype, lanes], mut winner: SIMD[DType.int32, lanes], tap: Int, at: Int) {var}:
+        ](mut total: SIMD[x.dtype, lanes], mut winner: _Taps[lanes], tap: Int, at: Int) {var}:
             total = functions.max(total, x.unsafe_ptr().unsafe_load[lanes](at))
 
         _slide[Self.window](output, x, Scalar[x.dtype].MIN, visit)
@@ -97,7 +99,7 @@ struct Winner[window: StaticString]:
         @always_inline
         def visit[
             lanes: Int
-        ](mut total: SIMD[x.dtype, lanes], mut winner: SIMD[DType.int32, lanes], tap: Int, at: Int) {var}:
+        ](mut total: SIMD[x.dtype, lanes], mut winner: _Taps[lanes], tap: Int, at: Int) {var}:
             var value = x.unsafe_ptr().unsafe_load[lanes](at)
             var wins = winner.lt(0) | (~value.le(total) & total.eq(total))
             total = wins.select(value, total)
@@ -113,7 +115,7 @@ struct Sum[window: StaticString, transposed: Bool]:
         @always_inline
         def visit[
             lanes: Int
-        ](mut total: SIMD[x.dtype, lanes], mut winner: SIMD[DType.int32, lanes], tap: Int, at: Int) {var}:
+        ](mut total: SIMD[x.dtype, lanes], mut winner: _Taps[lanes], tap: Int, at: Int) {var}:
             total += x.unsafe_ptr().unsafe_load[lanes](at)
 
         _slide[Self.window, Self.transposed](output, x, 0, visit)
@@ -132,7 +134,7 @@ struct SpreadToWinners[window: StaticString]:
         @always_inline
         def visit[
             lanes: Int
-        ](mut total: SIMD[x.dtype, lanes], mut winner: SIMD[DType.int32, lanes], tap: Int, at: Int) {var}:
+        ](mut total: SIMD[x.dtype, lanes], mut winner: _Taps[lanes], tap: Int, at: Int) {var}:
             var wins = winners.unsafe_ptr().unsafe_load[lanes](at).eq(Int32(tap))
             total += wins.select(x.unsafe_ptr().unsafe_load[lanes](at), type_of(total)(0))
 

@@ -89,7 +89,8 @@ struct _Sorter[dtype: DType]:
         count = wanted
         var bound = self.entries.keys[unsafe_offset = wanted - 1]
         for start in range(first, size, _SKIPPED):
-            if start + _SKIPPED <= size and not keys.unsafe_load[_SKIPPED](start).lt(bound).reduce_or():
+            var is_whole = start + _SKIPPED <= size
+            if is_whole and not keys.unsafe_load[_SKIPPED](start).lt(bound).reduce_or():
                 continue
             for i in range(start, min(start + _SKIPPED, size)):
                 var key = keys[unsafe_offset=i]
@@ -111,7 +112,14 @@ struct _Sorter[dtype: DType]:
 
 def rank[
     dtype: DType, //
-](launch: Launch, keys: Address[dtype], rows: Int, size: Int, places: Address[DType.int64], wanted: Int):
+](
+    launch: Launch,
+    keys: Address[dtype],
+    rows: Int,
+    size: Int,
+    places: Address[DType.int64],
+    wanted: Int,
+):
     if rows == 0 or wanted == 0:
         return
     var capacity = min(size, 3 * wanted)

@@ -55,6 +55,7 @@ CASES = [
     ((2, 11, 12, 6), (2, 3, 2, 9), (1, 2), (2, 1), [(0, 3), (4, 1)], 3),
     ((2, 30, 12, 43), (3, 3, 1, 43), (2, 1), (1, 2), [(1, 1), (0, 0)], 43),
     ((2, 700, 4), (5, 1, 8), (3,), (2,), [(9, 1)], 4),
+    ((1, 6, 210, 80), (3, 3, 80, 16), (1, 1), (1, 1), [(0, 0), (1, 1)], 1),
     ((2, 5, 6, 7, 3), (2, 3, 2, 3, 4), (2, 1, 2), (1, 1, 1), [(1, 0), (1, 1), (0, 1)], 1),
 ]
 
@@ -78,7 +79,7 @@ def test_convolution_and_its_gradients(case):
         assert_near(actual, expected)
 
 
-@pytest.mark.parametrize("case", CASES[4::2], ids=["groups", "dilated"])
+@pytest.mark.parametrize("case", CASES[4:7:2], ids=["groups", "dilated"])
 def test_transposed_convolution_is_the_gradient_of_the_image(case):
     image, filter, stride, dilation, padding, groups = case
     x, w = sample(image), sample(filter)
@@ -88,6 +89,14 @@ def test_transposed_convolution_is_the_gradient_of_the_image(case):
     settings = {"stride": stride, "dilation": dilation, "padding": padding, "groups": groups}
     actual = TRANSPOSES[len(stride)](g.astype(np.float32), w, output_paddings=extra, **settings)
     assert_near(actual, dx)
+
+
+def test_an_infinity_reaches_only_its_own_windows():
+    x, w = sample((1, 12, 12, 16)), abs(sample((3, 3, 16, 16)))
+    x[0, 5, 6, 3] = np.inf
+    y = fv.conv2d(x, w, padding=1)
+    assert_same(y, reference(x, w, (1, 1), (1, 1), [(1, 1)] * 2, 1)[0], fv.float32, slack=10)
+    assert np.isinf(y.to_numpy()).sum() == 9 * 16
 
 
 def test_paddings_layouts_and_bias():

@@ -33,7 +33,12 @@ comptime _LEAST_BLOCKS = 2
 @no_inline
 def attention_gradient[
     dtype: DType, //
-](problem: Problem[dtype], for_query: Address[dtype], for_key: Address[dtype], for_value: Address[dtype]):
+](
+    problem: Problem[dtype],
+    for_query: Address[dtype],
+    for_key: Address[dtype],
+    for_value: Address[dtype],
+):
     var heads = problem.batches * problem.key_heads
     if heads == 0:
         return
@@ -57,7 +62,11 @@ def attention_gradient[
             var width = problem.width
             copy(for_key.unsafe_offset(row * width), sums.unsafe_offset(key * key_stride), width)
             width = problem.value_width
-            copy(for_value.unsafe_offset(row * width), value_sums.unsafe_offset(key * value_stride), width)
+            copy(
+                for_value.unsafe_offset(row * width),
+                value_sums.unsafe_offset(key * value_stride),
+                width,
+            )
 
     def run(index: Int) {imm}:
         var head, part = divmod(index, parts)
@@ -73,7 +82,9 @@ def attention_gradient[
         var key_sums = Sums(sums, key_stride, accumulates=True)
         var value_sums = Sums(key_sums.address(problem.keys, 0), value_stride, accumulates=True)
         for block in range(part, blocks, parts):
-            backward.run(problem, query_block(problem, head, block), for_query, key_sums, value_sums)
+            backward.run(
+                problem, query_block(problem, head, block), for_query, key_sums, value_sums
+            )
         if parts == 1:
             store(head, sums)
 
@@ -156,7 +167,9 @@ struct _Backward[dtype: DType]:
             var keys = Extent(0, queries.keys).part(key, KEYS)
             self.scores.compute(problem, queries.rows, queries.first, keys)
             var values = self.scores.values.starting_at(key, 0)
-            multiply(values, cotangents, Sums(self.slopes, STRIDE, False), keys.count, count, value_width)
+            multiply(
+                values, cotangents, Sums(self.slopes, STRIDE, False), keys.count, count, value_width
+            )
             for query in range(0, count, lanes):
                 if problem.threshold > 0:
                     self._differentiate[drops=True](problem, keys, query)
@@ -165,7 +178,14 @@ struct _Backward[dtype: DType]:
             multiply(weights, self.cotangents, value_sums, keys.count, value_width, count)
             multiply(slopes, self.scores.queries, key_sums, keys.count, width, count)
             var sums = Sums(self.query_sums, STRIDE, accumulates=key > 0)
-            multiply(self.scores.keys.starting_at(key, 0).transposed(), slopes, sums, width, count, keys.count)
+            multiply(
+                self.scores.keys.starting_at(key, 0).transposed(),
+                slopes,
+                sums,
+                width,
+                count,
+                keys.count,
+            )
             key_sums.data = key_sums.address(KEYS, 0)
             value_sums.data = value_sums.address(KEYS, 0)
 
@@ -187,7 +207,9 @@ struct _Backward[dtype: DType]:
         var scores = self.scores.block.unsafe_offset(query)
         var slopes = self.slopes.unsafe_offset(query)
         for key in range(keys.count):
-            var weight = exp_of_negative(scores.unsafe_load[lanes](key * STRIDE) - peak) * reciprocal
+            var weight = exp_of_negative(
+                scores.unsafe_load[lanes](key * STRIDE) - peak
+            ) * reciprocal
             var slope = slopes.unsafe_load[lanes](key * STRIDE)
             var kept = weight
             comptime if drops:

@@ -26,7 +26,9 @@ comptime _TASKS_PER_THREAD = 4
 
 
 @no_inline
-def attend[dtype: DType, //](problem: Problem[dtype], output: Address[dtype], statistics: Address[dtype]):
+def attend[
+    dtype: DType, //
+](problem: Problem[dtype], output: Address[dtype], statistics: Address[dtype]):
     if problem.batches * problem.heads * problem.queries == 0:
         return
     var heads = problem.batches * problem.key_heads
@@ -102,7 +104,9 @@ struct _Forward[dtype: DType]:
     def _scale_sums(self, width: Int, query: Int, factor: Vector[Self.dtype]):
         var column = self.sums.unsafe_offset(query)
         for i in range(width):
-            column.unsafe_store(i * STRIDE, column.unsafe_load[LANES[Self.dtype]](i * STRIDE) * factor)
+            column.unsafe_store(
+                i * STRIDE, column.unsafe_load[LANES[Self.dtype]](i * STRIDE) * factor
+            )
 
     @always_inline
     def _weigh(self, problem: Problem[Self.dtype], keys: Extent, query: Int):

@@ -91,7 +91,7 @@ def _read_operand[
 
 
 struct Attention[causal: Bool, masked: Bool, threshold: Int]:
-    """`statistics` gets each query's greatest score, and the reciprocal of the sum of its powers."""
+    """`statistics` gets each query's greatest score, and the reciprocal of its sum."""
 
     @always_inline
     @staticmethod
@@ -154,9 +154,13 @@ struct AttentionGradient[causal: Bool, masked: Bool, threshold: Int]:
             scale, query, value, callback[dtype](read)
         )
         comptime name: StaticString = (
-            "fervor_attention_gradient_f32" if dtype == DType.float32 else "fervor_attention_gradient_f64"
+            "fervor_attention_gradient_f32" if dtype == DType.float32
+            else "fervor_attention_gradient_f64"
         )
         external_call[name, NoneType](
-            Pointer(to=problem), for_query.unsafe_ptr(), for_key.unsafe_ptr(), for_value.unsafe_ptr()
+            Pointer(to=problem),
+            for_query.unsafe_ptr(),
+            for_key.unsafe_ptr(),
+            for_value.unsafe_ptr(),
         )
         _ = read

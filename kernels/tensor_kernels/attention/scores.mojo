@@ -26,7 +26,7 @@ from .interface import KEY, MASK, QUERY, SEEDS, VALUE, Problem
 from ..products import multiply
 
 comptime QUERIES = 64
-comptime KEYS = 72
+comptime KEYS = 132
 comptime STRIDE = QUERIES + 16
 """Of a transposed block. Without the extra line, its rows would share a few sets of the cache."""
 
@@ -42,7 +42,9 @@ def exp_of_negative(x: SIMD) -> type_of(x):
 
 
 @always_inline
-def transpose[dtype: DType, //](source: View[dtype], rows: Int, columns: Int, target: Address[dtype]):
+def transpose[
+    dtype: DType, //
+](source: View[dtype], rows: Int, columns: Int, target: Address[dtype]):
     """Copies the rows of some queries into a transposed block, with zeros in its spare lanes."""
     if rows % LANES[dtype] != 0:
         for column in range(columns):
@@ -100,11 +102,20 @@ struct Scores[dtype: DType]:
         """Fills `block`. `rows` counts over the queries of all heads, and `first_query` of one."""
         comptime lanes = LANES[Self.dtype]
         if problem.masked:
-            problem.read(Block(MASK, rows.start, keys.start, rows.count, keys.count, self._mask, KEYS))
+            problem.read(
+                Block(MASK, rows.start, keys.start, rows.count, keys.count, self._mask, KEYS)
+            )
             transpose(View(self._mask, KEYS, 1), rows.count, keys.count, self.block)
         var sums = Sums(self.block, STRIDE, accumulates=problem.masked)
         var queries = View(self.transposed_queries, STRIDE, 1)
-        multiply(self.keys.starting_at(keys.start, 0), queries, sums, keys.count, rows.count, problem.width)
+        multiply(
+            self.keys.starting_at(keys.start, 0),
+            queries,
+            sums,
+            keys.count,
+            rows.count,
+            problem.width,
+        )
         if problem.causal:
             for key in range(max(first_query + 1 - keys.start, 0), keys.count):
                 var hidden = keys.start + key - first_query

@@ -1,4 +1,4 @@
-"""Cuts a result into boxes of consecutive pixels, and finds the part of the image that one reads."""
+"""Cuts a result into boxes of consecutive pixels, and finds the part of an image that one reads."""
 
 from ..launch import Address
 from ..matmul.view import pieces
@@ -108,7 +108,9 @@ def patch_of[
                 if 0 <= d < whole[1] and 0 <= h < whole[2] and left < right:
                     var offset = (Axes(n, d, h, start[3]) * strides).reduce_add() + left
                     clear(line, left)
-                    copy(line.unsafe_offset(left), problem.image.unsafe_offset(offset), right - left)
+                    copy(
+                        line.unsafe_offset(left), problem.image.unsafe_offset(offset), right - left
+                    )
                     clear(line.unsafe_offset(right), length - right)
                 else:
                     clear(line, length)
@@ -118,7 +120,7 @@ def patch_of[
 
 @no_inline
 def list_offsets(size: Axes, strides: Axes, table: Address[DType.int], spare: Int = 1) -> Int:
-    """Writes the offset of each point of a grid, then `spare` zeros. Returns the number of points."""
+    """Writes the offset of each point of a grid, then `spare` zeros. Returns how many points."""
     var count = 0
     for i in range(size[0]):
         for j in range(size[1]):
@@ -142,7 +144,9 @@ struct Buffers[dtype: DType]:
     var exist: Bool
 
     @always_inline
-    def __init__(out self, problem: Problem[Self.dtype], size: Axes, numbers: Int, rows: Int, runs: Int):
+    def __init__(
+        out self, problem: Problem[Self.dtype], size: Axes, numbers: Int, rows: Int, runs: Int
+    ):
         var room = Room(problem.launch)
         var patch = _patch_room(problem, size)
         _ = room.take[Self.dtype](numbers + patch)

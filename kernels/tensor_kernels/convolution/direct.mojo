@@ -5,9 +5,9 @@ from std.sys import size_of
 from ..launch import Address
 from ..matmul import Block
 from ..matmul.strips import Sums
-from ..matmul.vectors import LANES, PANEL_COLUMNS, Vector
+from ..matmul.vectors import LANES, PANEL_COLUMNS, STRIP_ROWS, Vector
 from ..matmul.view import Extent, pieces, round_up
-from ..room import clear, threads_for
+from ..room import clear, row_stride, threads_for
 from .boxes import Box, Boxes, Buffers, list_offsets, patch_of
 from .interface import PANEL, Problem
 from .tiles import Gathered, multiply_rows
@@ -17,8 +17,11 @@ comptime _DEPTH = 256
 comptime _PATCH_BYTES = 192 << 10
 comptime _LEAST_PIXELS = 64
 comptime _MOST_PIXELS = 128
-comptime _FINISHED_COLUMNS = 64
-"""The columns that go to the epilogue at one time."""
+comptime _FINISHED_COLUMNS = 1024
+"""The columns that go to the epilogue at one time. Short rows would defeat the prefetcher."""
+comptime _CACHED_FILTER_BYTES = 128 << 10
+comptime _SUMS_BYTES = 12 << 10
+"""With a filter that stays in the second cache, the sums are so few that they stay in the first."""
 comptime _TASKS_PER_THREAD = 4
 comptime _DEPTHWISE_PIXELS = 8
 
@@ -54,7 +57,13 @@ def convolve_box[
 ](problem: Problem[dtype], box: Box, groups: Extent, columns: Extent):
     ref window = problem.window
     var pixels = box.pixels()
-    var buffers = Buffers(problem, box.size, (pixels + 1) * _FINISHED_COLUMNS, pixels + 1, window.taps())
+    var width = min(columns.count, _FINISHED_COLUMNS)
+    var filter_bytes = width * window.taps() * problem.channels * size_of[dtype]()
+    var height = pixels
+    if filter_bytes <= _CACHED_FILTER_BYTES:
+        height = min(round_up(pieces(_SUMS_BYTES, width * size_of[dtype]()), STRIP_ROWS), pixels)
+    var stride = row_stride[dtype](width)
+    var buffers = Buffers(problem, box.size, (height + 1) * stride, pixels + 1, window.taps())
     if not buffers.exist:
         return
     var sums, rows, runs = buffers.numbers, buffers.rows, buffers.runs
@@ -69,26 +78,27 @@ def convolve_box[
     _ = list_offsets(box.size, patch.strides * window.strides, rows)
     var run_count = list_offsets(grid, patch.strides * window.dilations, runs)
     if length == 0:
-        clear(sums, pixels * _FINISHED_COLUMNS)
+        clear(sums, height * stride)
 
     var panel_stride = run_count * length * PANEL
     var group_stride = pieces(problem.features, PANEL) * panel_stride
     for group in range(groups.start, groups.end()):
         var data = patch.data.unsafe_offset(group * problem.channels)
-        var lhs = Gathered(data, rows, pixels, runs, run_count, length, 1)
         var filter = problem.factor.unsafe_offset(group * group_stride)
-        for first in range(0, columns.count, _FINISHED_COLUMNS):
-            var part = columns.part(first, _FINISHED_COLUMNS)
-            if length > 0:
-                multiply_packed(lhs, filter, panel_stride, part, sums, _FINISHED_COLUMNS)
+        for first in range(0, columns.count, width):
+            var part = columns.part(first, width)
             var column = group * problem.features + part.start
-            problem.finish(
-                Block(0, box.first_pixel, column, pixels, part.count, sums, _FINISHED_COLUMNS)
-            )
+            for row in range(0, pixels, height):
+                var count = min(height, pixels - row)
+                var lhs = Gathered(data, rows.unsafe_offset(row), count, runs, run_count, length, 1)
+                if length > 0:
+                    _multiply_packed(lhs, filter, panel_stride, part, sums, stride)
+                var pixel = box.first_pixel + row
+                problem.finish(Block(0, pixel, column, count, part.count, sums, stride))
 
 
 @always_inline
-def multiply_packed[
+def _multiply_packed[
     dtype: DType, //
 ](
     lhs: Gathered[dtype],

@@ -8,13 +8,17 @@ from ..matmul import Block
 from ..matmul.strips import Sums
 from ..matmul.vectors import LANES, PANEL_COLUMNS, first_lanes, masked_load
 from ..matmul.view import Extent, pieces, round_up
-from ..room import clear, shared_buffer, threads_for
+from ..room import clear, row_stride, shared_buffer, threads_for
 from ..window import Axes
-from .boxes import Boxes, Buffers, list_offsets, patch_of
+from .boxes import Boxes, Buffers, Patch, dense_strides, list_offsets, patch_of, span
 from .interface import PANEL, Problem
 from .tiles import Gathered, multiply_rows
+from .winograd import TILES, in_tiles, suits_winograd
+from .winograd_gradient import sum_tiles
 
 comptime _PIXELS = 256
+comptime _SPREAD_CHANNELS = 64
+"""With this many, the pixels of one channel would share a few sets of the cache."""
 comptime _MOST_PARTS = 16
 comptime _PARTS_BYTES = 1 << 20
 comptime _PART_WORK = 1 << 17
@@ -33,6 +37,12 @@ def filter_gradient[dtype: DType, //](problem: Problem[dtype]):
     var pixels = problem.result_size.reduce_mul()
     var boxes = Boxes(max(problem.result_size, Axes(1)), _PIXELS)
     var work = pixels * size // LANES[dtype]
+    var uses_tiles = False
+    comptime if dtype == DType.float32:
+        uses_tiles = pixels > 0 and features % LANES[dtype] == 0 and suits_winograd(problem)
+    if uses_tiles:
+        boxes = Boxes(in_tiles(problem).result_size, TILES)
+        work //= 3
     var most = min(_PARTS_BYTES // (size * size_of[dtype]()), work // _PART_WORK, boxes.count())
     var parts = 1
     while 2 * parts <= min(most, _MOST_PARTS):
@@ -43,7 +53,7 @@ def filter_gradient[dtype: DType, //](problem: Problem[dtype]):
     var threads = threads_for(work)
     var shares = 1
     if not problem.depthwise:
-        var wanted = max(pieces(2 * threads, parts * groups), features // 128)
+        var wanted = pieces(threads if uses_tiles else 2 * threads, parts * groups)
         shares = min(wanted, pieces(features, unit)) if threads > 1 else 1
 
     def run(index: Int) {imm}:
@@ -52,6 +62,9 @@ def filter_gradient[dtype: DType, //](problem: Problem[dtype]):
         var own = Extent(0, boxes.count()).share(part, parts, 1)
         var columns = Extent(0, features).share(share, shares, unit)
         var target = Sums(sums.unsafe_offset(rest * group_size), stride, accumulates=False)
+        comptime if dtype == DType.float32:
+            if uses_tiles:
+                return sum_tiles(problem, boxes, own, columns, target)
         _sum_boxes(problem, boxes, own, group, columns, target)
 
     if pixels == 0:
@@ -88,7 +101,10 @@ def _sum_boxes[
     comptime unit = max(PANEL, PANEL_COLUMNS[dtype])
     ref window = problem.window
     var entries = window.taps() * problem.channels + 1
-    var buffers = Buffers(problem, boxes.size, boxes.pixels() * unit, entries, boxes.pixels())
+    var is_spread = problem.channels >= _SPREAD_CHANNELS and problem.channels % PANEL == 0
+    var plane = row_stride[dtype](span(window, boxes.size).reduce_mul() * PANEL)
+    var size = boxes.pixels() * unit + (problem.channels // PANEL * plane if is_spread else 0)
+    var buffers = Buffers(problem, boxes.size, size, entries, boxes.pixels())
     if not buffers.exist:
         return
     var panels, rows, runs = buffers.numbers, buffers.rows, buffers.runs
@@ -99,10 +115,17 @@ def _sum_boxes[
     for index in range(own.start, own.end()):
         var box = boxes[index]
         var patch = patch_of(problem, box, buffers.patch)
+        patch.data = patch.data.unsafe_offset(group * problem.channels)
+        if is_spread:
+            var room = panels.unsafe_offset(boxes.pixels() * unit)
+            patch = _in_planes(patch, span(window, box.size), problem.channels, plane, room)
         var y = problem.factor.unsafe_offset(box.first_pixel * all_features)
         var taps = patch.strides * window.dilations
         var grid = Axes(window.size[1], window.size[2], window.size[3], problem.channels)
         var row_count = list_offsets(grid, Axes(taps[1], taps[2], taps[3], 1), rows)
+        if is_spread:
+            for row in range(row_count):
+                rows[unsafe_offset=row] += row % problem.channels // PANEL * (plane - PANEL)
         var steps = patch.strides * window.strides
         var lines = box.size
         var length = 1
@@ -113,8 +136,7 @@ def _sum_boxes[
             length *= lines[axis]
             lines[axis] = 1
         var run_count = list_offsets(lines, steps, runs)
-        var data = patch.data.unsafe_offset(group * problem.channels)
-        var lhs = Gathered(data, rows, row_count, runs, run_count, length, steps[3])
+        var lhs = Gathered(patch.data, rows, row_count, runs, run_count, length, steps[3])
         if problem.depthwise:
             _sum_channels(lhs, y, all_features, sums)
             continue
@@ -126,9 +148,28 @@ def _sum_boxes[
             _pack(source, all_features, box.pixels(), count, panels)
             for column in range(0, count, PANEL_COLUMNS[dtype]):
                 var rhs = panels.unsafe_offset(column // PANEL * panel_stride + column % PANEL)
-                var target = Sums(sums.address(0, first + column), sums.row_stride, sums.accumulates)
+                var target = Sums(
+                    sums.address(0, first + column), sums.row_stride, sums.accumulates
+                )
                 multiply_rows(lhs, rhs, panel_stride, target, count - column)
         sums.accumulates = True
+
+
+@no_inline
+def _in_planes[
+    dtype: DType, //
+](patch: Patch[dtype], size: Axes, channels: Int, plane: Int, room: Address[dtype]) -> Patch[dtype]:
+    """Copies each `PANEL` channels into a plane of their own, where the pixels are neighbours."""
+    var target = room
+    for line in range(size[0] * size[1] * size[2]):
+        var index = Axes(line // size[2] // size[1], line // size[2] % size[1], line % size[2], 0)
+        var source = patch.data.unsafe_offset((index * patch.strides).reduce_add())
+        for _ in range(size[3]):
+            for i in range(channels // PANEL):
+                target.unsafe_store(i * plane, source.unsafe_load[PANEL](i * PANEL))
+            source = source.unsafe_offset(patch.strides[3])
+            target = target.unsafe_offset(PANEL)
+    return Patch(dense_strides(size, PANEL), room)
 
 
 @always_inline

@@ -89,9 +89,12 @@ struct FilterGradient[window: StaticString, depthwise: Bool]:
     @always_inline
     @staticmethod
     def execute(
-        output: OutputTensor[rank=2], x: InputTensor[output.dtype, 6], y: InputTensor[output.dtype, 6]
+        output: OutputTensor[rank=2],
+        x: InputTensor[output.dtype, 6],
+        y: InputTensor[output.dtype, 6],
     ):
         comptime name: StaticString = (
-            "fervor_filter_gradient_f32" if output.dtype == DType.float32 else "fervor_filter_gradient_f64"
+            "fervor_filter_gradient_f32" if output.dtype == DType.float32
+            else "fervor_filter_gradient_f64"
         )
         _solve[name, Self.window, Self.depthwise](output, x, y.unsafe_ptr(), axes_of(y))

@@ -39,7 +39,9 @@ def _transform_line[dtype: DType, //, kind: Int](x: _Line[dtype], out y: _Line[d
     y = _Line[dtype](fill=0)
 
     @always_inline
-    def set_pair(mut y: _Line[dtype], index: Int, even: Vector[dtype], odd: Vector[dtype], by: Vector[dtype]):
+    def set_pair(
+        mut y: _Line[dtype], index: Int, even: Vector[dtype], odd: Vector[dtype], by: Vector[dtype]
+    ):
         y[index] = even + odd * by
         y[index + 1] = even - odd * by
 
@@ -86,7 +88,9 @@ struct Grid[dtype: DType](TrivialRegisterPassable):
 
 
 @always_inline
-def transform[dtype: DType, //, kind: Int](source: Grid[dtype], target: Grid[dtype]) -> Vector[dtype]:
+def transform[
+    dtype: DType, //, kind: Int
+](source: Grid[dtype], target: Grid[dtype]) -> Vector[dtype]:
     """Returns a sum that every element of `source` takes part in, for `IMAGE`."""
     comptime lanes = LANES[dtype]
     comptime inputs = _INPUTS[kind]

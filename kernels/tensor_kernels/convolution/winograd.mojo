@@ -19,8 +19,8 @@ from .direct import convolve_box
 from .interface import PANEL, Problem
 from .transforms import FILTER, IMAGE, POINTS, RESULT, SIDE, TILE, Grid, transform
 
-comptime _TILES = 48
-comptime _DEPTH = 64
+comptime TILES = 48
+comptime DEPTH = 64
 """The channels of one product."""
 comptime _LEAST_CHANNELS = 16
 comptime TILE_SIZE = Axes(1, 1, TILE, TILE)
@@ -52,7 +52,7 @@ def in_tiles[dtype: DType, //](var problem: Problem[dtype]) -> Problem[dtype]:
 def convolve_tiles[dtype: DType, //](problem: Problem[dtype]):
     comptime unit = max(PANEL, PANEL_COLUMNS[dtype])
     var tiled = in_tiles(problem)
-    var boxes = Boxes(tiled.result_size, _TILES)
+    var boxes = Boxes(tiled.result_size, TILES)
     var tiles = tiled.result_size.reduce_mul()
     var threads = threads_for(tiles * POINTS * problem.channels * problem.features // LANES[dtype])
     # Each share of the features transforms the image again.
@@ -75,7 +75,12 @@ def convolve_tiles[dtype: DType, //](problem: Problem[dtype]):
 def transform_image[
     dtype: DType, //
 ](
-    tiled: Problem[dtype], box: Box, buffers: Buffers[dtype], depth: Int, plane: Int, target: Address[dtype]
+    tiled: Problem[dtype],
+    box: Box,
+    buffers: Buffers[dtype],
+    depth: Int,
+    plane: Int,
+    target: Address[dtype],
 ) -> Bool:
     """Writes `[channels / depth, POINTS, tiles, depth]`, and tells whether all of it is finite."""
     var patch = patch_of(tiled, box, buffers.patch)
@@ -85,7 +90,9 @@ def transform_image[
         var part = target.unsafe_offset(tile * depth)
         for first in range(0, tiled.channels, depth):
             for channel in range(0, min(depth, tiled.channels - first), LANES[dtype]):
-                var source = Grid(corner.unsafe_offset(first + channel), patch.strides[2], patch.strides[3])
+                var source = Grid(
+                    corner.unsafe_offset(first + channel), patch.strides[2], patch.strides[3]
+                )
                 total += 0 * transform[IMAGE](source, Grid(part.unsafe_offset(channel), plane))
             part = part.unsafe_offset(POINTS * plane)
     return total.reduce_add() == 0
@@ -113,7 +120,8 @@ def _prefetch_filter[
     if channel == problem.channels:
         channel, column = 0, column + PANEL_COLUMNS[dtype]
     var tap, quarter = divmod(point, 4)
-    for panel in range(column // PANEL, pieces(min(column + PANEL_COLUMNS[dtype], problem.features), PANEL)):
+    var end = min(column + PANEL_COLUMNS[dtype], problem.features)
+    for panel in range(column // PANEL, pieces(end, PANEL)):
         var first = (panel * 9 + tap) * problem.channels + channel + quarter * depth // 4
         for offset in range(0, depth // 4 * PANEL, LINE[dtype]):
             prefetch(problem.factor.unsafe_offset(first * PANEL + offset))
@@ -125,7 +133,7 @@ def _convolve_box[
 ](problem: Problem[dtype], tiled: Problem[dtype], box: Box, columns: Extent):
     comptime width = PANEL_COLUMNS[dtype]
     var tiles = box.pixels()
-    var depth = min(_DEPTH, problem.channels)
+    var depth = min(DEPTH, problem.channels)
     var image_plane = row_stride[dtype](tiles * depth)
     var filter_plane = row_stride[dtype](depth * width)
     var sums_plane = row_stride[dtype](tiles * width)
@@ -168,7 +176,14 @@ def lines_of(box: Box, band: Int, whole: Axes) -> Box:
 @no_inline
 def _finish[
     dtype: DType, //
-](problem: Problem[dtype], box: Box, columns: Extent, sums: Address[dtype], plane: Int, room: Address[dtype]):
+](
+    problem: Problem[dtype],
+    box: Box,
+    columns: Extent,
+    sums: Address[dtype],
+    plane: Int,
+    room: Address[dtype],
+):
     comptime width = PANEL_COLUMNS[dtype]
     var line = TILE * box.size[3] * width
     for band in range(box.pixels() // box.size[3]):
