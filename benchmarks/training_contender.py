@@ -1,0 +1,60 @@
+"""One library in a process of its own. Each line of input names a measure and a workload."""
+
+import functools
+import importlib
+import itertools
+import re
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import training_workloads as workloads
+from contender import mean_seconds
+
+
+class Training:
+    def __init__(self, library: Any, name: str) -> None:
+        self.library, self.workload = library, workloads.ALL[name]
+        self.batches = itertools.cycle(
+            [[library.put(array) for array in batch] for batch in workloads.batches(self.workload)]
+        )
+        self.step = library.make_step(self.workload, is_compiled=True)
+        self.uncompiled_step: Any = None
+
+    def loss(self) -> float:
+        """Of the next compiled step."""
+        return float(self.step(*next(self.batches)))
+
+    def once(self) -> float:
+        start = time.perf_counter()
+        self.loss()
+        return time.perf_counter() - start
+
+    def compiled(self) -> float:
+        return mean_seconds(lambda: self.step(*next(self.batches)))
+
+    def uncompiled(self) -> float:
+        if self.uncompiled_step is None:
+            self.uncompiled_step = self.library.make_step(self.workload, is_compiled=False)
+            self.uncompiled_step(*next(self.batches))
+        return mean_seconds(lambda: self.uncompiled_step(*next(self.batches)))
+
+    def peak(self) -> float:
+        """Of the resident memory since the process started, in bytes."""
+        found = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+        assert found is not None
+        return 1024 * int(found[1])
+
+
+def main() -> None:
+    library = importlib.import_module(f"training_{sys.argv[1].lower()}")
+    training = functools.lru_cache(maxsize=1)(lambda name: Training(library, name))
+    print(0, flush=True)
+    for line in sys.stdin:
+        measure, name = line.strip().split(" ", 1)
+        print(getattr(training(name), measure)(), flush=True)
+
+
+if __name__ == "__main__":
+    main()
