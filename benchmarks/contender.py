@@ -56,6 +56,18 @@ def _fervor() -> SimpleNamespace:
     )
 
 
+def mean_seconds(call: Callable[[], object]) -> float:
+    """The mean over a batch of calls that doubles until it is long enough."""
+    count = 1
+    while True:
+        start = time.perf_counter()
+        for _ in range(count):
+            call()
+        if (elapsed := time.perf_counter() - start) > ROUND_SECONDS / 2:
+            return elapsed / count
+        count *= 2
+
+
 class Prepared:
     """A workload that has been compiled, run once and checked."""
 
@@ -77,15 +89,7 @@ class Prepared:
         return self.first_seconds
 
     def seconds(self) -> float:
-        """The mean over a batch of calls that doubles until it is long enough."""
-        count, call = 1, self.call
-        while True:
-            start = time.perf_counter()
-            for _ in range(count):
-                call()
-            if (elapsed := time.perf_counter() - start) > ROUND_SECONDS / 2:
-                return elapsed / count
-            count *= 2
+        return mean_seconds(self.call)
 
     def growth(self) -> float:
         """Of the resident memory, in bytes, over many calls."""

@@ -35,7 +35,7 @@ def peers_python() -> str:
 
 
 class Contender:
-    def __init__(self, name: str, cache: str) -> None:
+    def __init__(self, name: str, cache: str, script: str) -> None:
         # These would hold OpenBLAS to kernels for some other processor.
         hidden = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
         environment = {key: value for key, value in os.environ.items() if key not in hidden}
@@ -46,7 +46,7 @@ class Contender:
         python = sys.executable if name == "Fervor" else peers_python()
         self.name = name
         self.process = subprocess.Popen(
-            [python, HERE / "contender.py", name],
+            [python, HERE / script, name],
             env=environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -68,12 +68,12 @@ class Contender:
 
 
 @contextlib.contextmanager
-def contenders(peer: str) -> Iterator[list[Contender]]:
+def contenders(peer: str, script: str = "contender.py") -> Iterator[list[Contender]]:
     """Fervor, with an empty disk cache, and a peer."""
     with tempfile.TemporaryDirectory() as cache, contextlib.ExitStack() as stack:
         started = []
         for name in ("Fervor", peer):
-            started.append(Contender(name, cache))
+            started.append(Contender(name, cache, script))
             stack.enter_context(started[-1].process)
             stack.callback(started[-1].process.kill)
         yield started

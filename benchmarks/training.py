@@ -20,7 +20,9 @@ def measure(name: str, rounds: int) -> dict[str, list[float]]:
             return [each.ask(question, name) for each in both]
 
         def best(question: str) -> list[float]:
-            return [min(times) for times in zip(*[ask(question) for _ in range(rounds)], strict=True)]
+            return [
+                min(times) for times in zip(*[ask(question) for _ in range(rounds)], strict=True)
+            ]
 
         found = {"first call": ask("once")}
         losses = [ask("loss") for _ in range(workloads.FOLLOWED_STEPS)]
@@ -35,7 +37,9 @@ def compare(rounds: int) -> None:
     results = {name: measure(name, rounds) for name in workloads.ALL}
     for title in ("compiled step", "uncompiled step", "first call"):
         print(title)
-        table("JAX", "ms", [(name, each[title][0], each[title][1]) for name, each in results.items()])
+        table(
+            "JAX", "ms", [(name, each[title][0], each[title][1]) for name, each in results.items()]
+        )
     gap = f"loss gap, {workloads.FOLLOWED_STEPS} steps"
     print(f"{'peak memory':28}{'Fervor, MB':>12}{'JAX, MB':>12}{gap:>22}")
     for name, each in results.items():

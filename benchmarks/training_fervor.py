@@ -21,7 +21,9 @@ def _model(workload: Workload) -> Any:
         width = workload.batch[-1]
         return nn.TransformerEncoderLayer(width, workload.sizes[0], 4 * width, dropout=0)
     if workload.kind == "mlp":
-        layers = [each for pair in pairwise(workload.sizes) for each in (nn.Linear(*pair), nn.ReLU())]
+        layers = [
+            each for pair in pairwise(workload.sizes) for each in (nn.Linear(*pair), nn.ReLU())
+        ]
         return nn.Sequential(layers[:-1])
     example = importlib.import_module(workload.kind)
     if workload.kind == "char_transformer":

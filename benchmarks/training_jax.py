@@ -35,7 +35,10 @@ class Network:
         return self.rms_norm(name, centred) + self.get(f"{name}.bias", x.shape[-1])
 
     def conv(self, name: str, x: Any, width: int) -> Any:
-        filter, layout = self.get(f"{name}.weight", 3, 3, x.shape[-1], width), ("NHWC", "HWIO", "NHWC")
+        filter, layout = (
+            self.get(f"{name}.weight", 3, 3, x.shape[-1], width),
+            ("NHWC", "HWIO", "NHWC"),
+        )
         return jax.lax.conv_general_dilated(x, filter, (1, 1), "SAME", dimension_numbers=layout)
 
     def attention(self, name: str, x: Any, heads: int, is_causal: bool, bias: bool) -> Any:

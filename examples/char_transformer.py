@@ -30,7 +30,10 @@ class SquaredReLU(UnaryOperation):
 class Block(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.norm1, self.attention = nn.RMSNorm(width), nn.MultiHeadAttention(width, heads, bias=False)
+        self.norm1, self.attention = (
+            nn.RMSNorm(width),
+            nn.MultiHeadAttention(width, heads, bias=False),
+        )
         self.norm2 = nn.RMSNorm(width)
         self.up, self.down = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
 
@@ -72,7 +75,9 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--plot", type=Path, default="char_transformer_loss.png")
-    parser.add_argument("--checkpoint", type=Path, help="resumed if it exists, and saved at the end")
+    parser.add_argument(
+        "--checkpoint", type=Path, help="resumed if it exists, and saved at the end"
+    )
     options = parser.parse_args()
     files = [options.text] if options.text else sorted((HERE.parent / "docs").glob("*.md"))
     try:

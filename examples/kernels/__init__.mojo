@@ -1,1 +1,1 @@
-"""The kernels of custom_kernels.py."""
+"""The kernels of the Python examples."""

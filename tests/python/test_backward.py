@@ -39,6 +39,8 @@ FUNCTIONS = {
     "operation": lambda x, w: Steep()([x @ w], {})[0].sum(),
     "compiled": lambda x, w: fv.compile(lambda a, b: fv.tanh(a @ b))(x * x, w).sum(),
     "compiled closure": lambda x, w: fv.compile(lambda a: a.detach() @ w * a)(x).sum(),
+    "cond": lambda x, w: fv.cond(x.sum() < 99, lambda a: (a @ w).sum(), lambda a: a.sum(), x),
+    "scan": lambda x, w: fv.scan(lambda h, row: (fv.tanh(h @ w + row), h), w[0], x)[1].sum(),
     "vmap": lambda x, w: fv.vmap(lambda row: (row * w).sum() * row)(x).sum(),
     "inner grad": lambda x, w: fv.grad(lambda a: fv.tanh(a @ w).sum())(x).square().sum(),
 }
