@@ -9,7 +9,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 from fervor._src import primitives as p
 from fervor._src.core import Params, Primitive, Trace, alias, bind, bind_all, make_tensor
@@ -18,6 +18,7 @@ from fervor._src.state import state
 if TYPE_CHECKING:
     from fervor._src.tensor import Tensor
 
+F = TypeVar("F", bound=Callable[..., Any])
 Pull: TypeAlias = Callable[..., Sequence["Tensor | None"]]
 """`pull(operands, wanted, cotangents)` gives a cotangent for each wanted operand."""
 
@@ -103,11 +104,19 @@ def recording(is_on: bool) -> Iterator[None]:
         state.records = outer
 
 
+@overload
+def no_grad() -> contextlib._GeneratorContextManager[None]: ...
+@overload
+def no_grad(function: F) -> F: ...
 def no_grad(function: Callable[..., Any] | None = None) -> Any:
     """Within the block, or the decorated function, this thread records nothing for `backward`."""
     return recording(False) if function is None else recording(False)(function)
 
 
+@overload
+def enable_grad() -> contextlib._GeneratorContextManager[None]: ...
+@overload
+def enable_grad(function: F) -> F: ...
 def enable_grad(function: Callable[..., Any] | None = None) -> Any:
     """Undoes `no_grad` within a block or a function."""
     return recording(True) if function is None else recording(True)(function)

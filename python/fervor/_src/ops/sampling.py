@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fervor._src import basic
 from fervor._src.convert import TensorLike, as_float, as_tensor, holds
@@ -35,7 +35,7 @@ def bernoulli(
 
 def randint(
     low: int,
-    high: int | ShapeLike | None = None,
+    high: Any = None,
     shape: ShapeLike = (),
     *,
     dtype: DTypeLike = DType.int64,
@@ -44,7 +44,7 @@ def randint(
     """Integers from `low` up to but not including `high`. With one bound, they start at 0."""
     if isinstance(high, tuple | list):
         high, shape = None, high
-    start, stop = (0, low) if high is None else (low, operator.index(high))  # type: ignore[arg-type]
+    start, stop = (0, low) if high is None else (low, high)
     start, stop, dtype = operator.index(start), operator.index(stop), as_dtype(dtype)
     if not dtype.is_integral():
         raise TypeError(f"randint gives integers, not {dtype}")
