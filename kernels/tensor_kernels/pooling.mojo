@@ -9,6 +9,30 @@ from .window import Window
 comptime _Taps[lanes: Int] = SIMD[DType.int32, lanes]
 
 
+struct _Axis[window: Window, axis: Int, transposed: Bool]:
+    comptime size = Self.window.size[Self.axis]
+    comptime stride = Self.window.strides[Self.axis]
+    comptime dilation = Self.window.dilations[Self.axis]
+    comptime before = Self.window.before[Self.axis]
+    comptime skips = Self.transposed and Self.dilation == 1
+    """Whether the taps that reach one pixel lie a stride apart."""
+    comptime count = (Self.size + Self.stride - 1) // Self.stride if Self.skips else Self.size
+
+    @always_inline
+    @staticmethod
+    def join(place: Int, index: Int) -> Tuple[Int, Int]:
+        """Returns a tap, and the place that it joins to this one. That is -1 if there is none."""
+        comptime if Self.skips:
+            var padded = UInt(place + Self.before)
+            var tap = Int(padded % UInt(Self.stride)) + index * Self.stride
+            return tap, Int(padded // UInt(Self.stride)) - index if tap < Self.size else -1
+        elif Self.transposed:
+            var start = place + Self.before - index * Self.dilation
+            return index, start // Self.stride if start % Self.stride == 0 else -1
+        else:
+            return index, place * Self.stride + index * Self.dilation - Self.before
+
+
 @always_inline
 def _slide[
     dtype: DType,
@@ -24,16 +48,10 @@ def _slide[
     """
     comptime window = Window(text)
     comptime width = simd_width_of[dtype]()
-    comptime taps = window.taps()
-
-    @always_inline
-    def source[axis: Int](place: Int, tap: Int) -> Int:
-        comptime stride = window.strides[axis]
-        var shift = tap * comptime (window.dilations[axis]) - comptime (window.before[axis])
-        comptime if transposed:
-            return (place - shift) // stride if (place - shift) % stride == 0 else -1
-        else:
-            return place * stride + shift
+    comptime Depth = _Axis[window, 1, transposed]
+    comptime Height = _Axis[window, 2, transposed]
+    comptime Width = _Axis[window, 3, transposed]
+    comptime taps = Depth.count * Height.count * Width.count
 
     @always_inline
     def piece(line: Int, begin: Int, end: Int) {var}:
@@ -46,21 +64,21 @@ def _slide[
             def run[lanes: Int](channel: Int) {imm}:
                 var total = SIMD[dtype, lanes](first)
                 var winner = _Taps[lanes](-1)
-                for i in range(comptime (window.size[1])):
-                    var at_d = source[1](d, i)
+                for i in range(Depth.count):
+                    var tap_d, at_d = Depth.join(d, i)
                     if UInt(at_d) >= UInt(x.dim_size[1]()):
                         continue
-                    for j in range(comptime (window.size[2])):
-                        var at_h = source[2](h, j)
+                    for j in range(Height.count):
+                        var tap_h, at_h = Height.join(h, j)
                         if UInt(at_h) >= UInt(x.dim_size[2]()):
                             continue
                         var row = (image * x.dim_size[1]() + at_d) * x.dim_size[2]() + at_h
-                        var tap = (i * comptime (window.size[2]) + j) * comptime (window.size[3])
-                        for k in range(comptime (window.size[3])):
-                            var at_w = source[3](w, k)
+                        var tap = (tap_d * Height.size + tap_h) * Width.size
+                        for k in range(Width.count):
+                            var tap_w, at_w = Width.join(w, k)
                             if UInt(at_w) < UInt(x.dim_size[3]()):
                                 var offset = (row * x.dim_size[3]() + at_w) * channels + channel
-                                visit[lanes](total, winner, tap + k, offset)
+                                visit[lanes](total, winner, tap + tap_w, offset)
                 var pixel = line * output.dim_size[3]() + w
                 comptime if gives_winners:
                     output._store(pixel, channel, winner.cast[output.dtype]())

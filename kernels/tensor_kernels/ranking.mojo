@@ -1,13 +1,16 @@
 """Stable sorts of unsigned keys. This is compiled ahead, in `precompiled/`."""
 
 from std.algorithm import parallelize
-from std.sys import size_of
+from std.math import iota
+from std.sys import simd_width_of, size_of
 from .launch import Address, Launch
 from .matmul.view import Extent
 from .room import Room, clear, copy, threads_for
 
+comptime _COUNTED = 128
+"""Up to this many keys are sorted by counting those before each, and more by their bytes."""
 comptime _INSERTED = 48
-"""Up to this many keys are sorted by insertion, and more by their bytes."""
+"""Up to this many of the least keys are kept in order as they are found."""
 comptime _SKIPPED = 16
 """The keys that are compared with a bound at once."""
 
@@ -34,6 +37,27 @@ struct _Entries[dtype: DType](TrivialRegisterPassable):
             self.set(index + 1, self.keys[unsafe_offset=index], self.places[unsafe_offset=index])
         self.set(index, key, place)
 
+    @always_inline
+    def sort_by_counting(self, count: Int, target: Self):
+        """It compares every pair, but in vectors and with no branch to mispredict."""
+        comptime lanes = simd_width_of[Self.dtype]()
+        comptime Ranks = SIMD[Self.dtype, lanes]
+        for first in range(0, count, lanes):
+            var keys = self.keys.unsafe_load[lanes](first)
+            var end = min(first + lanes, count)
+            var ranks = Ranks(Scalar[Self.dtype](first))
+            for i in range(first):
+                ranks -= keys.lt(self.keys[unsafe_offset=i]).cast[Self.dtype]()
+            for i in range(first, end):
+                var key = self.keys[unsafe_offset=i]
+                var is_earlier = iota[Self.dtype, lanes]().gt(Scalar[Self.dtype](i - first))
+                ranks += (keys.gt(key) | (keys.eq(key) & is_earlier)).cast[Self.dtype]()
+            for i in range(end, count):
+                ranks += keys.gt(self.keys[unsafe_offset=i]).cast[Self.dtype]()
+            for i in range(first, end):
+                var rank = Int(ranks[i - first])
+                target.set(rank, self.keys[unsafe_offset=i], self.places[unsafe_offset=i])
+
 
 struct _Sorter[dtype: DType]:
     var entries: _Entries[Self.dtype]
@@ -50,9 +74,9 @@ struct _Sorter[dtype: DType]:
     def sort(mut self, count: Int):
         comptime digits = size_of[Self.dtype]()
         var source, target = self.entries, self._spare
-        if count <= _INSERTED:
-            for i in range(1, count):
-                source.insert(i, source.keys[unsafe_offset=i], source.places[unsafe_offset=i])
+        if count <= _COUNTED:
+            source.sort_by_counting(count, target)
+            self.entries, self._spare = target, source
             return
         var counts = self._counts
         clear(counts, 256 * digits)
@@ -81,7 +105,7 @@ struct _Sorter[dtype: DType]:
     @always_inline
     def select(mut self, keys: Address[Self.dtype], size: Int, wanted: Int, capacity: Int):
         """Leaves the least keys first. Only one that beats those so far becomes an entry."""
-        var count = wanted if wanted <= _INSERTED else capacity
+        var count = wanted if wanted <= _INSERTED and capacity < size else capacity
         for i in range(count):
             self.entries.set(i, keys[unsafe_offset=i], Int64(i))
         self.sort(count)
@@ -122,7 +146,7 @@ def rank[
 ):
     if rows == 0 or wanted == 0:
         return
-    var capacity = min(size, 3 * wanted)
+    var capacity = size if size <= min(16 * wanted, _COUNTED) else min(size, 3 * wanted)
     var threads = threads_for(rows * (size + 32 * capacity))
     var tasks = min(4 * threads, rows)
 

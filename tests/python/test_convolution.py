@@ -198,13 +198,16 @@ def test_packed_matrices():
         assert_near(prepacked.matmul(sample(shape), packed), exact(sample(shape)) @ w)
     slope = fv.compile(fv.vmap(fv.grad(lambda x: prepacked.matmul(x, packed).sum())))
     assert_near(slope(sample((2, 300))), np.stack([w.sum(1)] * 2))
+    loss = fv.grad(lambda w: prepacked.matmul(sample((300,)), prepacked.pack_matrix(w)).sum())
+    assert_near(fv.compile(fv.vmap(loss))(np.stack([w, w]))[1].T, np.stack([sample((300,))] * 37))
 
 
 @pytest.mark.parametrize(
     ("shape", "size", "stride", "dilation", "padding"),
     [
         ((2, 9, 8, 32), (3, 3), (2, 2), (1, 1), 1),
-        ((2, 17, 11), (3,), (1,), (2,), 1),
+        ((2, 17, 11), (3,), (2,), (2,), 1),
+        ((1, 9, 7, 2), (1, 4), (3, 1), (1, 1), 0),
         ((1, 4, 5, 6, 3), (2, 2, 3), (2, 2, 3), (1, 1, 1), 0),
     ],
 )

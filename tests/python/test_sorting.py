@@ -13,7 +13,7 @@ def descending(x):
 
 @pytest.mark.parametrize("dtype", [fv.float32, fv.float64, fv.float16, fv.int8, fv.uint64, fv.bool])
 def test_order_is_stable_with_nan_last(dtype):
-    for shape in (3, 20), (2, 1000), (0, 4), (4, 0):
+    for shape in (3, 20), (2, 128), (2, 1000), (0, 4), (4, 0):
         x = sample(shape, dtype)
         if dtype.is_float() and x.size:
             x = x.round(1)

@@ -54,14 +54,26 @@ def _packed_type(filter: TensorType) -> TensorType:
     return TensorType(working_type(filter.dtype), shape)
 
 
+def _as_rows(filter: Tensor, groups: Dim) -> Tensor:
+    features = filter.shape[_GROUPS if _is_depthwise(filter.shape[3], filter.shape[5]) else 5]
+    return basic.reshape(_widened(filter), (product(filter.shape[:4]), groups, features))
+
+
 def _pack(filter: Tensor) -> Tensor:
     """As `[groups, panels, taps, channels, PANEL]`. Depthwise, the panels run over the groups."""
+    packed = _packed_type(filter.type)
+    groups, panels, taps, channels, _ = packed.shape
+    flat = TensorType(packed.dtype, (groups, panels, taps * channels, PANEL))
+    rows = _as_rows(filter, groups)
+    (result,) = library.call("convolution.packing::Pack", [rows], [flat], reads=("load",))
+    return basic.reshape(result, packed.shape)
+
+
+def _pack_spelt_out(filter: Tensor) -> list[Tensor]:
     groups, panels, taps, channels, _ = _packed_type(filter.type).shape
-    features = filter.shape[_GROUPS if _is_depthwise(filter.shape[3], filter.shape[5]) else 5]
-    rows = basic.reshape(_widened(filter), (taps, channels, groups, features))
-    rows = extended(rows, (taps, channels, groups, panels * PANEL))
+    rows = extended(_as_rows(filter, groups), (taps * channels, groups, panels * PANEL))
     rows = basic.reshape(rows, (taps, channels, groups, panels, PANEL))
-    return basic.transpose(rows, (2, 3, 0, 1, 4))
+    return [basic.transpose(rows, (2, 3, 0, 1, 4))]
 
 
 def _unpack(packed: Tensor, shape: Shape) -> Tensor:
@@ -274,7 +286,7 @@ def _packed_conv_form(
 
 
 JVP_RULES.update({each: _product_rule(each) for each in (conv, conv_input, conv_filter)})
-differentiate_as(pack_filter, lambda filter: [_pack(filter)])
+differentiate_as(pack_filter, _pack_spelt_out)
 differentiate_as(packed_conv, _unpacked_conv)
 TRANSPOSE_RULES[conv] = _transposed(("y", "x", "filter"))
 TRANSPOSE_RULES[conv_input] = _transposed(("x", "y", "filter"))
@@ -282,7 +294,7 @@ TRANSPOSE_RULES[conv_filter] = _transposed(("filter", "x", "y"))
 BATCH_RULES[conv] = _batching(conv, (0, 0), (5, 5))
 BATCH_RULES[conv_input] = _batching(conv_input, (0, 0), (3, 5))
 BATCH_RULES[conv_filter] = _batching(conv_filter, (5, 3), (5, 5))
-BATCH_RULES[pack_filter] = batched_as(lambda filter: [_pack(filter)])
+BATCH_RULES[pack_filter] = batched_as(_pack_spelt_out)
 BATCH_RULES[packed_conv] = _batch_packed
 FORMS[conv] = _filtering_form(3)
 FORMS[conv_input] = _filtering_form(5)
