@@ -22,6 +22,11 @@ def _numpy() -> SimpleNamespace:
         powers = np.exp(x - x.max(-1, keepdims=True))
         return powers / powers.sum(-1, keepdims=True)
 
+    def conv(x: Any, filter: Any, stride: int, padding: int) -> Any:
+        padded = np.pad(x, [(0, 0), (padding, padding), (padding, padding), (0, 0)])
+        windows = np.lib.stride_tricks.sliding_window_view(padded, filter.shape[:2], (1, 2))
+        return np.tensordot(windows[:, ::stride, ::stride], filter, ((4, 5, 3), (0, 1, 2)))
+
     return SimpleNamespace(
         compile=lambda function: function,
         put=np.asarray,
@@ -29,6 +34,9 @@ def _numpy() -> SimpleNamespace:
         gelu=lambda x: x * (1 + np.tanh((2 / np.pi) ** 0.5 * (x + 0.044715 * x * x * x))) / 2,
         rsqrt=lambda x: x**-0.5,
         softmax=softmax,
+        attention=lambda q, k, v: softmax(q @ k.mT * q.shape[-1] ** -0.5) @ v,
+        conv=conv,
+        relu=lambda x: np.maximum(x, 0),
     )
 
 
@@ -41,6 +49,19 @@ def _jax() -> SimpleNamespace:
         gelu=functools.partial(jax.nn.gelu, approximate=True),
         rsqrt=jax.lax.rsqrt,
         softmax=jax.nn.softmax,
+        attention=lambda *xs: jax.nn.dot_product_attention(
+            *[x.swapaxes(0, 1) for x in xs]
+        ).swapaxes(0, 1),
+        conv=lambda x, filter, stride, padding: jax.lax.conv_general_dilated(
+            x,
+            filter,
+            (stride, stride),
+            [(padding, padding)] * 2,
+            None,
+            None,
+            ("NHWC", "HWIO", "NHWC"),
+        ),
+        relu=jax.nn.relu,
     )
 
 
@@ -53,6 +74,9 @@ def _fervor() -> SimpleNamespace:
         gelu=functools.partial(fv.gelu, approximate=True),
         rsqrt=fv.rsqrt,
         softmax=fv.softmax,
+        attention=fv.scaled_dot_product_attention,
+        conv=lambda x, w, stride, padding: fv.conv2d(x, w, stride=stride, padding=padding),
+        relu=fv.relu,
     )
 
 

@@ -109,6 +109,10 @@ def fused(rounds: int) -> None:
     race("JAX", "ms", workloads.FUSED, rounds)
 
 
+def conv(rounds: int) -> None:
+    race("JAX", "ms", workloads.CONVOLUTIONS, rounds)
+
+
 def first_call(rounds: int) -> None:
     """Tracing, compiling and one run, in new processes that have compiled one tiny function."""
     best = dict.fromkeys(workloads.FUSED, (float("inf"), float("inf")))
@@ -129,4 +133,4 @@ def call(rounds: int) -> None:
             print(f"{each.name}'s resident memory grew by {growth:.0f} KB over 100,000 calls")
 
 
-GROUPS = {"matmul": matmul, "fused": fused, "compile": first_call, "call": call}
+GROUPS = {"matmul": matmul, "fused": fused, "conv": conv, "compile": first_call, "call": call}

@@ -32,6 +32,22 @@ def attention(library: Any, q: Any, k: Any, v: Any) -> Any:
     return library.softmax(q @ k.mT * q.shape[-1] ** -0.5) @ v
 
 
+def attention_kernel(library: Any, q: Any, k: Any, v: Any) -> Any:
+    return library.attention(q, k, v)
+
+
+def _convolution(
+    batch: int, side: int, size: int, channels: int, features: int, stride: int = 1
+) -> Workload:
+    """With a bias and a ReLU. The filter is an argument, so every call packs it."""
+
+    def layer(library: Any, x: Any, filter: Any, bias: Any) -> Any:
+        return library.relu(library.conv(x, filter, stride, size // 2) + bias)
+
+    shapes = [(batch, side, side, channels), (size, size, channels, features), (features,)]
+    return Workload(layer, shapes)
+
+
 def multiply_add(library: Any, x: Any, y: Any) -> Any:
     return x * y + 1
 
@@ -63,6 +79,17 @@ FUSED = {
     "softmax, 65536 x 32": Workload(softmax, [(65536, 32)]),
     "attention, 128 tokens": Workload(attention, [(8, 128, 64)] * 3),
     "attention, 1024 tokens": Workload(attention, [(8, 1024, 64)] * 3),
+    "attention kernel, 128": Workload(attention_kernel, [(8, 128, 64)] * 3),
+    "attention kernel, 1024": Workload(attention_kernel, [(8, 1024, 64)] * 3),
+}
+CONVOLUTIONS = {
+    "7 x 7 / 2, 224 x 224 x 3": _convolution(1, 224, 7, 3, 64, stride=2),
+    "3 x 3, 56 x 56 x 64": _convolution(1, 56, 3, 64, 64),
+    "3 x 3 / 2, 56 x 56 x 64": _convolution(1, 56, 3, 64, 128, stride=2),
+    "3 x 3, 8 x 14 x 14 x 256": _convolution(8, 14, 3, 256, 256),
+    "3 x 3, 7 x 7 x 512": _convolution(1, 7, 3, 512, 512),
+    "1 x 1, 8 x 28 x 28 x 128": _convolution(8, 28, 1, 128, 512),
+    "3 x 3, 64 x 8 x 8 x 16": _convolution(64, 8, 3, 16, 32),
 }
 TINY = {"x * y + 1, 4 values": Workload(multiply_add, [(4,), (4,)])}
-ALL = SQUARE | SKEWED | FUSED | TINY
+ALL = SQUARE | SKEWED | FUSED | CONVOLUTIONS | TINY

@@ -185,6 +185,11 @@ def test_empty_sizes():
         assert_same(dw, np.zeros(filter, np.float32))
 
 
+def test_padding_that_no_memory_holds():
+    with pytest.raises(MemoryError):
+        fv.conv2d(sample((1, 2, 2, 1)), sample((3, 3, 1, 2)), dilation=2**30, padding=2**30)
+
+
 def test_an_epilogue_fuses():
     packed = prepacked.pack_filter(sample((3, 3, 4, 4)))
     block = fv.compile(lambda x, b: fv.relu(prepacked.conv(x, packed, padding=1, bias=b) + x))

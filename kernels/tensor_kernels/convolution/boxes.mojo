@@ -64,6 +64,12 @@ def span(window: Window, results: Axes) -> Axes:
 
 
 @always_inline
+def volume(size: Axes, channels: Int) -> Int:
+    """Counts elements. Padding could make that overflow, so it stops at more than memory holds."""
+    return Int(min(size.cast[DType.float64]().reduce_mul() * Float64(channels), Float64(1 << 50)))
+
+
+@always_inline
 def _is_inside(start: Axes, size: Axes, whole: Axes) -> Bool:
     return start.reduce_min() >= 0 and (whole - start - size).reduce_min() >= 0
 
@@ -82,7 +88,7 @@ def _patch_room[dtype: DType, //](problem: Problem[dtype], size: Axes) -> Int:
     var reach = span(problem.window, problem.result_size)
     if not problem.depthwise and _is_inside(-problem.window.before, reach, problem.image_size):
         return 0
-    return span(problem.window, size).reduce_mul() * problem.groups * problem.channels
+    return volume(span(problem.window, size), problem.groups * problem.channels)
 
 
 @no_inline

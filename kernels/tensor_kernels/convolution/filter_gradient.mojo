@@ -10,7 +10,7 @@ from ..matmul.vectors import LANES, PANEL_COLUMNS, first_lanes, masked_load
 from ..matmul.view import Extent, pieces, round_up
 from ..room import clear, row_stride, shared_buffer, threads_for
 from ..window import Axes
-from .boxes import Boxes, Buffers, Patch, dense_strides, list_offsets, patch_of, span
+from .boxes import Boxes, Buffers, Patch, dense_strides, list_offsets, patch_of, span, volume
 from .interface import PANEL, Problem
 from .tiles import Gathered, multiply_rows
 from .winograd import TILES, in_tiles, suits_winograd
@@ -19,6 +19,7 @@ from .winograd_gradient import sum_tiles
 comptime _PIXELS = 256
 comptime _SPREAD_CHANNELS = 64
 """With this many, the pixels of one channel would share a few sets of the cache."""
+comptime _LARGEST_PLANE = 1 << 17
 comptime _MOST_PARTS = 16
 comptime _PARTS_BYTES = 1 << 20
 comptime _PART_WORK = 1 << 17
@@ -102,7 +103,8 @@ def _sum_boxes[
     ref window = problem.window
     var entries = window.taps() * problem.channels + 1
     var is_spread = problem.channels >= _SPREAD_CHANNELS and problem.channels % PANEL == 0
-    var plane = row_stride[dtype](span(window, boxes.size).reduce_mul() * PANEL)
+    var plane = row_stride[dtype](volume(span(window, boxes.size), PANEL))
+    is_spread &= plane < _LARGEST_PLANE
     var size = boxes.pixels() * unit + (problem.channels // PANEL * plane if is_spread else 0)
     var buffers = Buffers(problem, boxes.size, size, entries, boxes.pixels())
     if not buffers.exist:
