@@ -99,9 +99,16 @@ def _flatten(tree: Any, leaves: list[Any], is_leaf: IsLeaf) -> PyTreeDef:
         leaves.append(tree)
         return _LEAF
     children, data = container.flatten(tree)
-    parts = tuple([_flatten(x, leaves, is_leaf) for x in children])
-    # A compiled call flattens its arguments, and NamedTuple's own constructor is slow.
-    return tuple.__new__(PyTreeDef, (type(tree), data, parts))
+    # A compiled call flattens its arguments, so this avoids a call for each leaf, a comprehension,
+    # and NamedTuple's own constructor.
+    parts = []
+    for x in children:
+        if type(x) in _containers or isinstance(x, tuple):
+            parts.append(_flatten(x, leaves, is_leaf))
+        else:
+            leaves.append(x)
+            parts.append(_LEAF)
+    return tuple.__new__(PyTreeDef, (type(tree), data, tuple(parts)))
 
 
 def tree_flatten(tree: Any, is_leaf: IsLeaf = None) -> tuple[list[Any], PyTreeDef]:

@@ -20,6 +20,7 @@ from fervor._src.tensor import Tensor
 
 _STATIC, _TENSOR, _SHARED, _MODULE, _SEQUENCE, _MAPPING, _NODE, _UNHASHABLE = range(8)
 _SIMPLE = {bool, int, float, str, type(None)}
+_TEXT = frozenset([str])
 _FOREIGN = "_foreign_leaves"
 
 
@@ -64,6 +65,8 @@ def _describe(value: Any, leaves: list[Any], seen: dict[int, int]) -> tuple[Any,
             return _TENSOR, cell.kind, cell.read("requires_grad")
         slots = attributes(value)
         return _MODULE, kind, tuple(slots), _describe_all(slots.values(), leaves, seen)
+    if kind is tuple and _TEXT.issuperset(map(type, value)):
+        return _STATIC, value, kind
     if kind is list or kind is tuple:
         return _SEQUENCE, kind, _describe_all(value, leaves, seen)
     if kind is dict or kind is OrderedDict:
@@ -79,12 +82,11 @@ def _describe(value: Any, leaves: list[Any], seen: dict[int, int]) -> tuple[Any,
 
 
 def _describe_all(values: Any, leaves: list[Any], seen: dict[int, int]) -> tuple[Any, ...]:
-    return tuple(
-        [
-            (_STATIC, x, type(x)) if type(x) in _SIMPLE else _describe(x, leaves, seen)
-            for x in values
-        ]
-    )
+    # Here and in `_build`, a loop is quicker than a comprehension.
+    specs = []
+    for x in values:
+        specs.append((_STATIC, x, type(x)) if type(x) in _SIMPLE else _describe(x, leaves, seen))
+    return tuple(specs)
 
 
 def flatten(module: Composite) -> tuple[list[Any], tuple[Any, ...]]:
@@ -113,7 +115,9 @@ def _build(spec: tuple[Any, ...], leaves: Iterator[Any], made: list[Any]) -> Any
     if tag == _MODULE:
         module = Stateful.__new__(spec[1])
         made.append(module)
-    items = [part[1] if part[0] == _STATIC else _build(part, leaves, made) for part in spec[-1]]
+    items = []
+    for part in spec[-1]:
+        items.append(part[1] if part[0] == _STATIC else _build(part, leaves, made))
     if tag == _MODULE:
         vars(module).update(zip(spec[2], items, strict=True))
         return module
@@ -125,6 +129,6 @@ def _build(spec: tuple[Any, ...], leaves: Iterator[Any], made: list[Any]) -> Any
 def unflatten(spec: tuple[Any, ...], leaves: list[Any]) -> Any:
     module = _build(spec, iter(leaves), [])
     # After `tree_map` to shapes, names or axes, nothing else tells the leaves from the settings.
-    if any(type(leaf) is not Tensor for leaf in leaves):
+    if set(map(type, leaves)) - {Tensor}:
         vars(module)[_FOREIGN] = leaves, spec
     return module

@@ -95,7 +95,7 @@ def is_fixed(value: Any) -> bool:
 def new_state(value: Tensor, role: Role) -> Tensor:
     """Outside transforms the result is a new leaf, so no record outlives a training step."""
     is_leaf = is_outermost()
-    value = unrecorded(value) if is_leaf else alias(value)
+    value = unrecorded(value) if is_leaf and value._trace is not None else alias(value)
     slots = {"value": value, "grad": None, "requires_grad": role.requires_grad}
     if state.effects is not None:
         state.effects.local[id(slots)] = slots
