@@ -2,21 +2,28 @@
 
 import argparse
 
+import devices
 import mojo_matmul
 import tensors
 
 
 def main() -> None:
-    groups = ["mojo", *tensors.GROUPS]
+    groups = ["mojo", *tensors.GROUPS, "device"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fervor", help="the compiler to measure")
     parser.add_argument("group", nargs="?", choices=groups, help="without it, every group runs")
     parser.add_argument("--rounds", type=int, default=5, help="of each tensor workload")
-    options = parser.parse_args()
+    parser.add_argument("--device", help="the plugin for the group 'device', in the place of PoCL")
+    options = parser.parse_intermixed_args()
+    if options.device and options.group not in (None, "device"):
+        parser.error("only the group 'device' takes --device")
+    options.group = "device" if options.device else options.group
     for group in [options.group] if options.group else groups:
         print(f"\n{group}", flush=True)
         if group == "mojo":
             mojo_matmul.compare(options.fervor)
+        elif group == "device":
+            devices.compare(options.fervor, options.device, options.rounds)
         else:
             tensors.GROUPS[group](options.rounds)
 

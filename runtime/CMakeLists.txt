@@ -20,7 +20,8 @@ add_library(fervor_plan_objects OBJECT
 add_library(fervor_plan STATIC $<TARGET_OBJECTS:fervor_plan_objects>)
 
 add_library(fervor_runtime SHARED
-  api/Api.cpp api/Context.cpp api/Images.cpp api/Listing.cpp
+  api/Api.cpp api/Context.cpp api/DeviceRun.cpp api/Images.cpp api/Listing.cpp
+  api/TensorDevice.cpp
   async/AsyncValue.cpp core/HostMemory.cpp core/Tensor.cpp
   blocks/Blocks.cpp blocks/Bounds.cpp blocks/Context.cpp blocks/Scheduler.cpp
   driver/BufferPool.cpp driver/Device.cpp driver/Plugins.cpp driver/Stream.cpp

@@ -1,6 +1,7 @@
 """Runs the lit, GoogleTest and pytest suites for `./dev test`, and counts over all of them."""
 
 import argparse
+import importlib.util
 import os
 import subprocess
 import sys
@@ -10,6 +11,11 @@ from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
 PYTEST_FOUND_NO_TESTS = 5
+# The Python tests that assume nothing about where tensors live.
+ON_ANY_DEVICE = [
+    *("devices", "creation", "elementwise", "reductions", "indexing", "views", "derivatives"),
+    *("vmap", "dynamic_dims", "random_graphs"),
+]
 
 
 def run_suite(command: list[str], report: Path, good_statuses: tuple[int, ...]) -> Counter[str]:
@@ -50,19 +56,26 @@ def main() -> int:
     folder: Path = options.build / "tests"
 
     lit = [options.lit, str(folder), "--succinct", "--verbose", "--no-progress-bar"]
-    lit += ["--allow-empty-runs", f"--filter={pattern or '.'}"]
+    # With a device, only the tests that use one run.
+    lit += ["--allow-empty-runs", f"--filter={pattern or ('gpu/' if options.device else '.')}"]
     names = "" if pattern.rstrip("/") == "runtime" else pattern
+    if options.device and not names:
+        names = f"Conformance*/{options.device}_"
     googletest = [f"{options.build}/bin/runtime-tests", "--gtest_brief=1"]
     googletest += [f"--gtest_filter=*{names}*"]
     # pytest matches one part of a path at a time.
     words = " and ".join(filter(None, pattern.split("/")))
-    pytest = [sys.executable, "-m", "pytest", "--quiet", "--numprocesses=2", "-k", words]
+    pytest = [sys.executable, "-m", "pytest", "--quiet", "-k", words]
+    if importlib.util.find_spec("xdist"):
+        pytest += ["--numprocesses=2"]
 
     if options.device:
         if not has_device(options.build, options.device):
             print(f"there is no device '{options.device}'; 'fervor devices' says why")
             return 1
         lit += [f"--param=device={options.device}"]
+        os.environ["FERVOR_DEVICE"] = options.device
+        pytest += [f"tests/python/test_{name}.py" for name in ON_ANY_DEVICE]
     else:
         os.environ["OCL_ICD_VENDORS"] = str(options.build.resolve() / "pocl/etc/OpenCL/vendors")
         os.environ["POCL_CACHE_DIR"] = str(options.build.resolve() / "pocl-cache")

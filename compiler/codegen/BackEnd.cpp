@@ -120,7 +120,10 @@ static llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine,
     if (llvm::Error error = legalizeForSpirv(module))
       return error;
   modules.invalidate(module, llvm::PreservedAnalyses::none());
-  return runPipeline(triple.isSPIRV() ? spirvPipeline : gpuPipeline);
+  llvm::cantFail(runPipeline(triple.isSPIRV() ? spirvPipeline : gpuPipeline));
+  if (triple.isSPIRV())
+    pinLoadsBeforeBarriers(module);
+  return llvm::Error::success();
 }
 
 /// Translates the module for the target, and hands it to `finish`.

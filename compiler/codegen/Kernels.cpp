@@ -75,6 +75,13 @@ void addKernelEntries(llvm::Module &module, const Options &options) {
   if (!isGpu)
     return;
 
+  for (StringRef position :
+       {"_Z12get_local_idj", "_Z12get_group_idj", "_Z14get_local_sizej", "_Z14get_num_groupsj"}) {
+    if (llvm::Function *builtin = module.getFunction(position)) {
+      builtin->setDoesNotAccessMemory();
+      builtin->setWillReturn();
+    }
+  }
   fenceBarriers(module, "llvm.amdgcn.s.barrier", "workgroup");
   fenceBarriers(module, "llvm.amdgcn.wave.barrier", "wavefront");
   for (llvm::Function &function : module) {

@@ -152,7 +152,7 @@ static StringRef whatSpirvLacks(const llvm::Instruction &instruction) {
   }
   llvm::Type *type = instruction.getType()->getScalarType();
   if (type->isBFloatTy())
-    return "bfloat16";
+    return "bfloat16 in an atomic update, or in a struct that a branch chooses";
   return type->isIntegerTy() && type->getIntegerBitWidth() > 64 ? "integers of over 64 bits" : "";
 }
 
@@ -206,6 +206,7 @@ llvm::Error legalizeForSpirv(llvm::Module &module) {
     FieldTracer tracer;
     if (!function.hasLocalLinkage())
       returnInsteadOfTrapping(function);
+    replaceBFloatByBits(function);
     for (llvm::Instruction *instruction :
          llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)))) {
       if (StringRef lack = whatSpirvLacks(*instruction); !lack.empty())
@@ -225,6 +226,9 @@ llvm::Error legalizeForSpirv(llvm::Module &module) {
       }
     }
   }
+  for (llvm::Function &function : llvm::make_early_inc_range(module))
+    if (function.isIntrinsic() && function.use_empty())
+      function.eraseFromParent();
   return llvm::Error::success();
 }
 

@@ -43,6 +43,10 @@ static llvm::Expected<Accelerator> acceleratorNamed(StringRef written, const Tar
                                  "or an AMD one such as gfx942");
 }
 
+StringRef portableArchitecture(StringRef api) {
+  return api == "cuda" ? portableNvidia : api == "opencl" || api == "cpu" ? api : "";
+}
+
 static std::vector<std::string> defaultNames() {
   std::string wanted = llvm::sys::Process::GetEnv("FERVOR_DEVICE").value_or("");
   if (wanted == "opencl")

@@ -17,6 +17,9 @@ struct Accelerator {
   unsigned warpSize() const { return StringRef(architecture).starts_with("gfx9") ? 64 : 32; }
 };
 
+/// What runs on any device of a plugin. Empty if there is no such thing, as for `hip`.
+StringRef portableArchitecture(StringRef api);
+
 /// Without any `names`: the CPU, after the device that `FERVOR_DEVICE` or this machine suggests.
 llvm::Expected<std::vector<Accelerator>> chooseAccelerators(ArrayRef<std::string> names,
                                                             const Target &host);

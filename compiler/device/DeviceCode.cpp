@@ -27,6 +27,14 @@ void DeviceCode::watch(elaborate::Options &host) {
   };
 }
 
+elaborate::Options forDevice(elaborate::Options host, const Accelerator &accelerator) {
+  host.target = accelerator.target;
+  host.defines["FERVOR_DEVICE_CODE"] = accelerator.api;
+  host.defines["FERVOR_ACCELERATOR"] = accelerator.architecture;
+  host.onDeviceKernel = nullptr;
+  return host;
+}
+
 bool DeviceCode::isUsedBy(mlir::ModuleOp host) { return host.lookupSymbol(imagesSymbol); }
 
 /// Gives each `stack_allocation` in shared memory a global, before any pass can copy the call.
@@ -65,13 +73,10 @@ FailureOr<std::string> DeviceCode::compile(const Accelerator &accelerator, const
                                            bool asText) {
   if (kernels.empty())
     return std::string();
-  elaborate::Options elaboration = settings.elaboration;
-  elaboration.target = accelerator.target;
-  elaboration.defines["FERVOR_DEVICE_CODE"] = accelerator.api;
-  elaboration.defines["FERVOR_ACCELERATOR"] = accelerator.architecture;
-  elaboration.onDeviceKernel = nullptr;
+  elaborate::Options elaboration = forDevice(settings.elaboration, accelerator);
   codegen::Options options = settings.codegen;
   options.target = accelerator.target;
+  options.isScheduled = false;
   // The back ends of GPUs rely on inlining and on promoted variables.
   if (accelerator.api != "cpu")
     options.optimizationLevel = 3;

@@ -43,6 +43,11 @@ private:
 /// Reports each call that a device cannot make, with the calls that lead to it.
 LogicalResult refuseHostCode(mlir::ModuleOp module, const Accelerator &accelerator);
 
+/// The same test, in silence. Calls of C functions with the prefix `ignored` pass.
+bool hasHostCode(mlir::ModuleOp module, const Accelerator &accelerator, StringRef ignored);
+/// The options with which a device's code is elaborated.
+elaborate::Options forDevice(elaborate::Options host, const Accelerator &accelerator);
+
 /// The arguments that link a program, or its kernels for the CPU, with the runtime.
 std::vector<std::string> runtimeLinkerArguments(StringRef libraryDirectory);
 

@@ -51,6 +51,17 @@ static void noteInlining(mlir::InFlightDiagnostic &error, Location position) {
   }
 }
 
+bool hasHostCode(mlir::ModuleOp module, const Accelerator &accelerator, StringRef ignored) {
+  auto visit = [&](mlir::Operation *op) {
+    auto call = dyn_cast<pop::ExternalCallOp>(op);
+    bool isIgnored = call && cast<StringAttr>(call.getName()).getValue().starts_with(ignored);
+    return isIgnored || describeHostWork(op, accelerator.api).empty()
+               ? mlir::WalkResult::advance()
+               : mlir::WalkResult::interrupt();
+  };
+  return module.walk(visit).wasInterrupted();
+}
+
 LogicalResult refuseHostCode(mlir::ModuleOp module, const Accelerator &accelerator) {
   mlir::SymbolTable symbols(module);
   // Each reached function, with the first operation that refers to it.

@@ -22,6 +22,8 @@ Options:
   --emit STAGE        write a stage as text instead: rmo, mo, map, mogg, mojo or plan
   --no-fusion         give each operation a launch of its own
   --target-cpu CPU    compile for another CPU of this architecture
+  --target-accelerator ARCHITECTURE
+                      for a graph on a device: sm_90 or gfx942, say
   --vector-bits BITS  schedule for vectors of 128, 256 or 512 bits, whatever the CPU has
   --identity          print a line that changes with the compiler, its libraries and this CPU
   --timing            print the time of each stage
@@ -29,7 +31,7 @@ Options:
 )";
 
 struct Request {
-  StringRef input, output, targetCpu;
+  StringRef input, output, targetCpu, architecture;
   Stage stage = Stage::PlanFile;
   std::optional<unsigned> vectorBits;
   bool fuses = true, printsIdentity = false, timing = false, verify = false;
@@ -72,6 +74,8 @@ Request readRequest(ArrayRef<char *> arguments) {
       request.stage = stageNamed(value());
     else if (flag == "--target-cpu")
       request.targetCpu = value();
+    else if (flag == "--target-accelerator")
+      request.architecture = value();
     else if (flag == "--vector-bits")
       request.vectorBits = vectorBitsNamed(value());
     else if (word == "--no-fusion")
@@ -124,6 +128,7 @@ std::string identityOf(const Toolchain &toolchain, const std::string &executable
   target->simdBitWidth = request.vectorBits.value_or(target->simdBitWidth);
   Toolchain toolchain{driver::findLibraryDirectory(executableName), *target, request.verify};
   toolchain.identity = identityOf(toolchain, driver::findExecutable(executableName));
+  toolchain.architecture = request.architecture;
   if (request.printsIdentity) {
     llvm::outs() << toolchain.identity << '\n';
     driver::exitAtOnce(0);

@@ -68,6 +68,8 @@ LogicalResult GraphCompilation::optimize() {
   auto entry = cast<mo::GraphOp>(module->getBody()->back());
   if (failed(pruneBodies(*module)) || failed(assignDevice(entry)))
     return failure();
+  if (llvm::Error error = toolchain.aimAt(*entry.getDevice()))
+    return mlir::emitError(entry.getLoc(), llvm::toString(std::move(error)));
   for (mo::GraphOp graph : module->getOps<mo::GraphOp>()) {
     graph.setDeviceAttr(entry.getDeviceAttr());
     mergeEqualOperations(*graph.getBody());
@@ -124,7 +126,7 @@ FailureOr<std::string> GraphCompilation::compile(StringRef input, Stage wanted) 
     return printModule();
 
   TimeScope scheduling("scheduling");
-  bindKernels(*module, toolchain.target.simdBitWidth);
+  bindKernels(*module, toolchain.isForDevice ? deviceVectorBits : toolchain.target.simdBitWidth);
   if (failed(verifyIfAsked()))
     return failure();
   if (wanted == Stage::MOGG)
@@ -143,9 +145,9 @@ FailureOr<std::string> GraphCompilation::compile(StringRef input, Stage wanted) 
     return writeGlue(llvm::to_vector(module->getOps<mogg::KernelOp>())).text;
   if (wanted == Stage::Plan)
     return printModule();
-  return writePlanFile(program, writeReport(program, std::move(kernels),
-                                            compiler ? compiler->filesRead()
-                                                     : ArrayRef<std::string>()));
+  return writePlanFile(program,
+                       writeReport(program, std::move(kernels),
+                                   compiler ? compiler->filesRead() : ArrayRef<std::string>()));
 }
 
 } // namespace fervor::graph

@@ -1,6 +1,6 @@
 // Writes a kernel's loops and ports as calls of the kernel library's generators.
 #include "graph/dialects/mo/KernelStructure.h"
-#include "graph/glue/ElementText.h"
+#include "graph/glue/KernelText.h"
 #include "graph/glue/Routine.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -18,52 +18,22 @@ constexpr int64_t leastSharedCost = 300'000;
 bool mayExceed(const Expr &size, int64_t limit) {
   return size.constant().value_or(INT64_MAX) > limit;
 }
-StringRef spellBool(bool value) { return value ? "True" : "False"; }
 
-class KernelText {
-public:
-  KernelText(MojoText &text, mogg::KernelOp kernel) : text(text), kernel(kernel), elements(text) {}
+std::string batchOffset(mogg::MemoryOp port) {
+  return spellIndex(Domain().substituteLoops(port.getOffset(), {Expr::loop(0), 0, 0}));
+}
 
-  void write();
-  void writeBody(Block &body);
+} // namespace
 
-private:
-  /// Writes a closure that copies what it captures, and returns its name.
-  std::string closure(StringRef stem, const Twine &arguments, const Twine &result,
-                      function_ref<void()> body);
-  /// Fetches the sizes, and the buffers that `user` needs.
-  void writeArguments(Operation *user);
-  void writeRows(mogg::RowsOp rows);
-  void writeLoop(mogg::LoopOp loop);
-  /// Returns the call that gives the loop's result, or else writes the loop whole.
-  std::string writeRange(mogg::LoopOp loop, const std::string &range);
-
-  void writeClosureBody(mogg::ClosureOp port, const std::string &width);
-  /// These write the functions or the struct that a port needs, and return what refers to them.
-  std::string writeMatmulPort(Operation *port, bool isResult, Type element);
-  std::string writeTensorPort(Operation *port, bool isResult);
-  void writeMatmul(mogg::MatmulOp matmul);
-  void writeExecute(mogg::ExecuteOp execute);
-  void writeEntryPoint(function_ref<void()> body, bool isGuarded = false);
-
-  MojoText &text;
-  mogg::KernelOp kernel;
-  ElementText elements;
-};
-
-ArrayRef<Expr> shapeOfPort(Operation *port) {
+ArrayRef<Expr> KernelText::shapeOfPort(Operation *port) {
   auto memory = dyn_cast<mogg::MemoryOp>(port);
   return memory ? memory.getShape() : cast<mogg::ClosureOp>(port).getShape();
 }
 
-Type elementOfPort(Operation *port) {
+Type KernelText::elementOfPort(Operation *port) {
   auto memory = dyn_cast<mogg::MemoryOp>(port);
   return memory ? memory.getBuffer().getType().getElement()
                 : cast<mogg::ClosureOp>(port).getElement();
-}
-
-std::string batchOffset(mogg::MemoryOp port) {
-  return spellIndex(Domain().substituteLoops(port.getOffset(), {Expr::loop(0), 0, 0}));
 }
 
 std::string KernelText::closure(StringRef stem, const Twine &arguments, const Twine &result,
@@ -105,17 +75,17 @@ void KernelText::writeRows(mogg::RowsOp rows) {
     writeBody(*rows.getBody());
   });
   Expr count = product(rows.getSizes());
-  if (!rows.getStrips() && !mayExceed(count * rows.getColumns() * rows.getCost(), leastSharedCost) &&
+  if (!rows.getStrips() &&
+      !mayExceed(count * rows.getColumns() * rows.getCost(), leastSharedCost) &&
       !mayExceed(count * costOfRow, leastSharedCost))
-    return text.block("for index in range(" + spellIndex(count) + ")", [&] {
-      text.line("{0}(index, 0, {1})", row, spellIndex(rows.getColumns()));
-    });
+    return text.block("for index in range(" + spellIndex(count) + ")",
+                      [&] { text.line("{0}(index, 0, {1})", row, spellIndex(rows.getColumns())); });
   uint64_t granule = 1;
   for (mogg::LoopOp loop : rows.getOps<mogg::LoopOp>())
     granule = loop.getPiece() ? *loop.getWidth() : granule;
   text.line("loops.rows{0}({1}, {2}, {3}, {4}, {5})", rows.getStrips() ? "[strips=True]" : "",
-            spellIndex(count), spellIndex(rows.getColumns()), granule,
-            spellIndex(rows.getCost()), row);
+            spellIndex(count), spellIndex(rows.getColumns()), granule, spellIndex(rows.getCost()),
+            row);
 }
 
 std::string KernelText::writeRange(mogg::LoopOp loop, const std::string &range) {
@@ -249,11 +219,12 @@ void KernelText::writeMatmul(mogg::MatmulOp matmul) {
   });
 }
 
-std::string KernelText::writeTensorPort(Operation *port, bool isResult) {
+std::string KernelText::writeTensorPort(Operation *port, bool isResult, bool isForDevice) {
   TensorType type = TensorType::get(shapeOfPort(port), elementOfPort(port));
   if (auto memory = dyn_cast<mogg::MemoryOp>(port))
-    return tensorValue(isResult, type, "ports.Memory",
-                       formatv("ports.Place(launch, d0, {0}.unsafe_offset({1}))",
+    return tensorValue(isResult, type, isForDevice ? "ports.DeviceMemory" : "ports.Memory",
+                       formatv("ports.Place(launch, {0}, {1}.unsafe_offset({2}))",
+                               isForDevice ? "faults.watch(launch)" : "d0",
                                ElementText::bufferName(memory.getBuffer()), batchOffset(memory))
                            .str());
   std::string name = text.freshName("Port");
@@ -276,14 +247,22 @@ std::string KernelText::writeTensorPort(Operation *port, bool isResult) {
   return tensorValue(isResult, type, name, "ports.Place(launch, d0)");
 }
 
-void KernelText::writeExecute(mogg::ExecuteOp execute) {
+SmallVector<std::string> KernelText::writeTensorPorts(mogg::ExecuteOp execute, bool isForDevice) {
   SmallVector<std::string> tensors;
-  Expr count;
-  for (auto [position, port] : llvm::enumerate(*execute.getBody())) {
-    tensors.push_back(writeTensorPort(&port, position >= execute.getInputs()));
-    count = count + product(shapeOfPort(&port));
-  }
+  for (auto [position, port] : llvm::enumerate(*execute.getBody()))
+    tensors.push_back(writeTensorPort(&port, position >= execute.getInputs(), isForDevice));
   std::rotate(tensors.begin(), tensors.begin() + execute.getInputs(), tensors.end());
+  return tensors;
+}
+
+void KernelText::writeExecute(mogg::ExecuteOp execute) {
+  if (mo::KernelStructure::read(execute.getStructure()).placement !=
+      mo::KernelStructure::Placement::Host)
+    return writeExecuteOnDevice(execute);
+  SmallVector<std::string> tensors = writeTensorPorts(execute);
+  Expr count;
+  for (Operation &port : *execute.getBody())
+    count = count + product(shapeOfPort(&port));
   auto callForEachBatch = [&] {
     if (execute.getBatches() == 1) {
       text.line("var d0 = 0");
@@ -310,25 +289,31 @@ void KernelText::writeEntryPoint(function_ref<void()> body, bool isGuarded) {
   std::string guarded = isGuarded ? text.freshName("guarded") : "";
   if (isGuarded)
     function(guarded, whole);
-  text.line("@export");
-  function(kernel.getSymName(), [&] {
+  auto run = [&] {
     if (isGuarded)
       text.line("launch.run_guarded({0})", guarded);
     else
       whole();
-  });
+  };
+  auto execute = dyn_cast<mogg::ExecuteOp>(kernel.getBody()->back());
+  std::string onHost = execute && execute.getFetched() ? text.freshName("on_host") : "";
+  if (!onHost.empty())
+    function(onHost, run);
+  text.line("@export");
+  function(kernel.getSymName(), [&] { onHost.empty() ? run() : writeTransfers(execute, onHost); });
 }
 
 void KernelText::write() {
   text.line("");
   llvm::TypeSwitch<Operation *>(&kernel.getBody()->back())
-      .Case([&](mogg::MatmulOp matmul) { writeMatmul(matmul); })
+      .Case([&](mogg::MatmulOp matmul) {
+        matmul.getOnDevice() ? writeTiles(matmul) : writeMatmul(matmul);
+      })
+      .Case([&](mogg::ThreadsOp threads) { writeThreads(threads); })
       .Case([&](mogg::ExecuteOp execute) { writeExecute(execute); })
       .Case([&](plan::RoutineOp) { writeRoutine(text, kernel); })
       .Default([&](Operation *) { writeEntryPoint([&] { writeBody(*kernel.getBody()); }); });
 }
-
-} // namespace
 
 void writeLoops(MojoText &text, Block &body) { KernelText(text, nullptr).writeBody(body); }
 

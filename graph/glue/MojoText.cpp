@@ -12,12 +12,17 @@ using llvm::formatv;
 Glue MojoText::finish() {
   std::string imports = "from tensor_kernels import functions as f, loops\n"
                         "from tensor_kernels.lanes import Lanes, Mask, ONE\n"
-                        "from tensor_kernels.launch import Failure, Launch\n";
+                        "from tensor_kernels.launch import Launch\n";
   if (usesMatmul)
     imports += "from tensor_kernels.matmul import Block, Operand, Result, matmul\n";
   if (usesRoutines)
     imports += "from tensor_kernels import routines\n"
                "from tensor_kernels.launch import Address\n";
+  if (usesDevice)
+    imports += "from tensor_kernels.device import faults\n"
+               "from tensor_kernels.device.grid import Grid, quotient, thread_number\n"
+               "from tensor_kernels.device.matmul import Tiles\n"
+               "from tensor_kernels.device.teams import Team, Teams\n";
   if (!glue.structs.empty())
     imports += "from runtime.asyncrt import DeviceContextPtr\n"
                "from tensor import InputTensor, OutputTensor, ports\n";
@@ -96,20 +101,24 @@ std::string tensorValue(bool isResult, TensorType type, StringRef port, StringRe
                  place, llvm::join(llvm::map_range(type.getShape(), spellIndex), ", "));
 }
 
+std::string MojoText::kernelName(mlir::DictionaryAttr structure) {
+  if (!llvm::is_contained(glue.structs, structure))
+    glue.structs.push_back(structure);
+  return formatv("Kernel{0}{1}", llvm::find(glue.structs, structure) - glue.structs.begin(),
+                 spellParameters(mo::KernelStructure::read(structure).structParameters));
+}
+
 void MojoText::callKernel(mlir::DictionaryAttr attribute, ArrayRef<std::string> tensors) {
-  if (!llvm::is_contained(glue.structs, attribute))
-    glue.structs.push_back(attribute);
   auto structure = mo::KernelStructure::read(attribute);
   auto call = [&] {
-    line("Kernel{0}{1}.execute{2}({3}{4})",
-         llvm::find(glue.structs, attribute) - glue.structs.begin(),
-         spellParameters(structure.structParameters), spellParameters(structure.executeParameters),
-         llvm::join(tensors, ", "), structure.takesContext ? ", DeviceContextPtr(launch)" : "");
+    line("{0}.execute{1}({2}{3})", kernelName(attribute),
+         spellParameters(structure.executeParameters), llvm::join(tensors, ", "),
+         structure.takesContext ? ", DeviceContextPtr(launch)" : "");
   };
   if (!structure.raises)
     return call();
   block("try", call);
-  block("except error", [&] { line("launch.fail(Failure.RAISED, String(error))"); });
+  block("except error", [&] { line("launch.fail_with(error^)"); });
 }
 
 Glue writeProbe(mlir::DictionaryAttr structure, ArrayRef<TensorType> inputs,

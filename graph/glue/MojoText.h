@@ -17,6 +17,8 @@ public:
   void block(const Twine &header, function_ref<void()> body);
   std::string freshName(StringRef stem) { return stem.str() + std::to_string(nameCount++); }
 
+  /// The struct, with its parameters.
+  std::string kernelName(mlir::DictionaryAttr structure);
   /// `tensors` are those that `tensorValue` spells: the results, and then the inputs.
   void callKernel(mlir::DictionaryAttr structure, ArrayRef<std::string> tensors);
 
@@ -24,6 +26,7 @@ public:
   Glue finish();
 
   bool usesMatmul = false;
+  bool usesDevice = false;
   bool usesRoutines = false;
 
 private:

@@ -40,11 +40,11 @@ unsigned compileCost(mogg::KernelOp kernel) {
   return cost;
 }
 
-std::vector<Job> shareOut(ArrayRef<mogg::KernelOp> kernels) {
+std::vector<Job> shareOut(ArrayRef<mogg::KernelOp> kernels, int64_t threads) {
   unsigned total = 0;
   for (mogg::KernelOp kernel : kernels)
     total += compileCost(kernel);
-  std::vector<Job> jobs(std::min<int64_t>(fervor_thread_count(), 1 + total / costOfThread));
+  std::vector<Job> jobs(std::min<int64_t>(threads, 1 + total / costOfThread));
   Job handWritten{.isHandWritten = true};
   for (mogg::KernelOp kernel : kernels) {
     Job &job =
@@ -72,8 +72,12 @@ LogicalResult compileAll(llvm::MutableArrayRef<Job> jobs, const Toolchain &toolc
     job.isCompiled = succeeded(compilers[index]->compile(job.glue, job.isHandWritten, job.object));
   };
   std::vector<std::thread> threads;
-  for (size_t index = 1; index < jobs.size(); ++index)
-    threads.emplace_back([&, index] { runOnDeepStack([&] { run(index); }); });
+  for (size_t index = 1; index < jobs.size(); ++index) {
+    if (toolchain.isForDevice)
+      run(index);
+    else
+      threads.emplace_back([&, index] { runOnDeepStack([&] { run(index); }); });
+  }
   run(0);
   TimeScope time("waiting for other threads");
   for (std::thread &thread : threads)
@@ -135,7 +139,8 @@ llvm::Expected<std::string> buildCode(ArrayRef<mogg::KernelOp> kernels, const To
   if (kernels.empty())
     return "";
   TimeScope time("writing Mojo");
-  std::vector<Job> jobs = shareOut(kernels);
+  // Compiling for a device links, and sets options of LLVM, which only one thread can do.
+  std::vector<Job> jobs = shareOut(kernels, toolchain.isForDevice ? 1 : fervor_thread_count());
   std::string key = cacheKey(jobs, toolchain);
   if (std::optional<std::string> cached = key.empty() ? std::nullopt : runtime::readCacheEntry(key))
     return *cached;

@@ -6,6 +6,8 @@
 namespace fervor::graph {
 namespace {
 
+using Placement = mo::KernelStructure::Placement;
+
 class Examination {
 public:
   Examination(mo::CustomOp op, MojoCompiler &compiler) : op(op), builder(op), compiler(compiler) {}
@@ -18,7 +20,8 @@ private:
     return mlir::emitError(op.getLoc());
   }
   const sema::RegisteredKernel *findKernel();
-  LogicalResult bindParameters(const sema::RegisteredKernel &kernel);
+  LogicalResult bindParameters(const sema::RegisteredKernel &kernel, StringRef target);
+  LogicalResult probe(const sema::RegisteredKernel &kernel, bool isForDevice);
 
   mo::CustomOp op;
   mlir::Builder builder;
@@ -64,14 +67,14 @@ const sema::RegisteredKernel *Examination::findKernel() {
   return found;
 }
 
-LogicalResult Examination::bindParameters(const sema::RegisteredKernel &kernel) {
+LogicalResult Examination::bindParameters(const sema::RegisteredKernel &kernel, StringRef target) {
   mlir::NamedAttrList given(op.getParameters()), forStruct, forExecute;
   auto declares = [](ArrayRef<StringAttr> names, StringRef name) {
     return llvm::is_contained(names, name);
   };
   if (!given.get("target") &&
       (declares(kernel.structParameters, "target") || declares(kernel.executeParameters, "target")))
-    given.append("target", builder.getStringAttr("cpu"));
+    given.append("target", builder.getStringAttr(target));
   for (mlir::NamedAttribute entry : given) {
     if (!mo::isParameterValue(entry.getValue()))
       return error() << "the parameter " << entry.getName()
@@ -91,7 +94,7 @@ LogicalResult Examination::bindParameters(const sema::RegisteredKernel &kernel) 
 
 FailureOr<mo::KernelStructure> Examination::run() {
   const sema::RegisteredKernel *kernel = findKernel();
-  if (!kernel || failed(bindParameters(*kernel)))
+  if (!kernel)
     return failure();
   if (kernel->inputs != op.getNumOperands() || kernel->outputs != op.getNumResults())
     return error() << "the kernel " << op.getNameAttr() << ", at " << placeOf(*kernel) << ", has "
@@ -103,13 +106,32 @@ FailureOr<mo::KernelStructure> Examination::run() {
   structure.raises = kernel->raises;
   structure.inputs.resize(op.getNumOperands());
 
+  bool isForDevice = op->getParentOfType<mo::GraphOp>().getDevice() != "cpu";
+  if (failed(probe(*kernel, isForDevice)))
+    return failure();
+  if (isForDevice && structure.placement == Placement::Host) {
+    if (failed(probe(*kernel, /*isForDevice=*/false)))
+      return failure();
+    structure.isElementwise = false;
+  }
+  return structure;
+}
+
+LogicalResult Examination::probe(const sema::RegisteredKernel &kernel, bool isForDevice) {
+  if (failed(bindParameters(kernel, isForDevice ? "gpu" : "cpu")))
+    return failure();
   auto unbatched = [&](Value tensor) {
     return typeOf(tensor).withShape(typeOf(tensor).getShape().drop_front(op.getBatch()));
   };
   auto inputs = llvm::map_to_vector(op.getInputs(), unbatched);
   auto results = llvm::map_to_vector(op.getResults(), unbatched);
-  if (failed(compiler.inspect(writeProbe(structure.write(), inputs, results),
-                              [&](llvm::Module &probe) { readProbe(probe, structure); }))) {
+  Glue glue = writeProbe(structure.write(), inputs, results);
+  FailureOr<bool> hasPlace = isForDevice;
+  if (failed(compiler.inspect(glue, [&](llvm::Module &probe) { readProbe(probe, structure); })))
+    hasPlace = failure();
+  else if (isForDevice && structure.placement == Placement::Threads)
+    hasPlace = results.size() == 1 ? compiler.fitsDevice(glue) : FailureOr<bool>(false);
+  if (failed(hasPlace)) {
     auto names = [](ArrayRef<TensorType> types) {
       return llvm::join(llvm::map_range(types, [](TensorType type) { return type.str(); }), ", ");
     };
@@ -120,7 +142,9 @@ FailureOr<mo::KernelStructure> Examination::run() {
   structure.isElementwise &= structure.takesEpilogue && llvm::all_of(inputs, [&](TensorType type) {
                                return type.getShape() == results.front().getShape();
                              });
-  return structure;
+  if (!*hasPlace)
+    structure.placement = Placement::Host;
+  return success();
 }
 
 } // namespace

@@ -9,6 +9,25 @@
 
 namespace fervor::graph {
 
+llvm::Error Toolchain::aimAt(StringRef device) {
+  StringRef api = device.split(':').first;
+  isForDevice = api != "cpu";
+  std::string name =
+      isForDevice && !architecture.empty() ? architecture : device::portableArchitecture(api).str();
+  if (name.empty())
+    return llvm::createStringError(
+        "a graph on '" + device +
+        "' needs its architecture, as in '--target-accelerator gfx942'; from Python, put that in "
+        "FERVOR_COMPILE_FLAGS");
+  auto chosen = device::chooseAccelerators(name, target);
+  if (!chosen)
+    return chosen.takeError();
+  accelerator = chosen->front();
+  if (isForDevice)
+    identity += " for " + accelerator.architecture;
+  return llvm::Error::success();
+}
+
 static MLIRContext *withDialects(MLIRContext &context) {
   context.printOpOnDiagnostic(false);
   loadDialects(context);
@@ -32,7 +51,14 @@ const std::vector<sema::RegisteredKernel> *MojoCompiler::kernelsIn(StringRef pat
   return succeeded(found) && !diagnostics.hadError() ? &(kernels[path] = *found) : nullptr;
 }
 
-mlir::ModuleOp MojoCompiler::elaborate(const Glue &glue, const codegen::Options &options) {
+elaborate::Options MojoCompiler::elaboration() const {
+  elaborate::Options options{.target = toolchain.target, .defines = {{"FERVOR_KERNEL", "1"}}};
+  if (toolchain.isForDevice)
+    options.defines["FERVOR_GRAPH_DEVICE"] = "1";
+  return options;
+}
+
+mlir::ModuleOp MojoCompiler::elaborate(const Glue &glue, const elaborate::Options &elaboration) {
   TimeScope checking("parsing and checking");
   std::vector<sema::GivenName> given;
   for (auto [number, attribute] : llvm::enumerate(glue.structs)) {
@@ -43,13 +69,16 @@ mlir::ModuleOp MojoCompiler::elaborate(const Glue &glue, const codegen::Options 
   }
   if (failed(program.checkText("<generated kernel>", glue.text, given)) || diagnostics.hadError())
     return {};
-  elaborate::Options elaboration{.target = toolchain.target, .defines = {{"FERVOR_KERNEL", "1"}}};
   mlir::ModuleOp module = driver::elaborateExports(program, /*withMain=*/false, elaboration);
-  if (!module || diagnostics.hadError())
-    return {};
+  return diagnostics.hadError() ? nullptr : module;
+}
+
+LogicalResult MojoCompiler::simplify(mlir::ModuleOp module, unsigned level) {
+  if (!module)
+    return failure();
   TimeScope time("simplifying functions");
-  opt::simplifyModule(module, options.optimizationLevel);
-  return succeeded(driver::verifyIf(options.verify, module)) ? module : nullptr;
+  opt::simplifyModule(module, level);
+  return driver::verifyIf(toolchain.verify, module);
 }
 
 LogicalResult MojoCompiler::compile(const Glue &glue, bool isHandWritten,
@@ -59,16 +88,38 @@ LogicalResult MojoCompiler::compile(const Glue &glue, bool isHandWritten,
                            .contractFloats = isHandWritten,
                            .verify = toolchain.verify,
                            .isScheduled = !isHandWritten};
-  mlir::ModuleOp module = elaborate(glue, options);
-  return module ? codegen::generateCode(module, options, codegen::CodeKind::Object, object)
-                : failure();
+  device::DeviceCode deviceCode({toolchain.accelerator});
+  elaborate::Options host = elaboration();
+  deviceCode.watch(host);
+  mlir::ModuleOp module = elaborate(glue, host);
+  if (module && device::DeviceCode::isUsedBy(module)) {
+    TimeScope time("compiling for the device");
+    codegen::LinkOptions link{.builtinsPath = toolchain.libraryDirectory + "/libbuiltins.a"};
+    if (failed(deviceCode.embedIn(module, {program.params(), host, options, link})))
+      return failure();
+  }
+  if (failed(simplify(module, options.optimizationLevel)))
+    return failure();
+  return codegen::generateCode(module, options, codegen::CodeKind::Object, object);
 }
 
 LogicalResult MojoCompiler::inspect(const Glue &glue, function_ref<void(llvm::Module &)> analysis) {
   codegen::Options options{
       .target = toolchain.target, .optimizationLevel = 2, .verify = toolchain.verify};
-  mlir::ModuleOp module = elaborate(glue, options);
-  return module ? codegen::inspectFlattened(module, options, analysis) : failure();
+  device::DeviceCode unused({toolchain.accelerator});
+  elaborate::Options host = elaboration();
+  unused.watch(host);
+  mlir::ModuleOp module = elaborate(glue, host);
+  if (failed(simplify(module, options.optimizationLevel)))
+    return failure();
+  return codegen::inspectFlattened(module, options, analysis);
+}
+
+FailureOr<bool> MojoCompiler::fitsDevice(const Glue &probe) {
+  mlir::ModuleOp module = elaborate(probe, device::forDevice(elaboration(), toolchain.accelerator));
+  if (failed(simplify(module, 3)))
+    return failure();
+  return !device::hasHostCode(module, toolchain.accelerator, "fervor_probe_");
 }
 
 } // namespace fervor::graph

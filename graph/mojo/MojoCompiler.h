@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/codegen/Options.h"
+#include "compiler/device/DeviceCode.h"
 #include "compiler/sema/Program.h"
 #include "graph/glue/Glue.h"
 #include "support/Diagnostics.h"
@@ -19,6 +20,14 @@ struct Toolchain {
   bool verify = false;
   /// Changes whenever the same text could compile to other code.
   std::string identity;
+  /// What `--target-accelerator` gave, for a graph that is not on the CPU.
+  std::string architecture;
+  /// What the graph's GPU kernels are compiled for. Even a graph on the CPU may launch a user's.
+  device::Accelerator accelerator;
+  bool isForDevice = false;
+
+  /// Sets the last two for the device that a graph names.
+  llvm::Error aimAt(StringRef device);
 };
 
 class MojoCompiler {
@@ -33,12 +42,16 @@ public:
   /// vectorised, and round after each operation.
   LogicalResult compile(const Glue &glue, bool isHandWritten, SmallVectorImpl<char> &object);
   LogicalResult inspect(const Glue &glue, function_ref<void(llvm::Module &)> analysis);
+  /// Whether a probe uses nothing that the device lacks.
+  FailureOr<bool> fitsDevice(const Glue &probe);
 
   /// Writes the diagnostics so far to the standard error.
   void flushDiagnostics();
 
 private:
-  mlir::ModuleOp elaborate(const Glue &glue, const codegen::Options &options);
+  elaborate::Options elaboration() const;
+  mlir::ModuleOp elaborate(const Glue &glue, const elaborate::Options &elaboration);
+  LogicalResult simplify(mlir::ModuleOp module, unsigned level);
 
   const Toolchain &toolchain;
   MLIRContext context{MLIRContext::Threading::DISABLED};

@@ -71,7 +71,40 @@ static bool hasEffect(const llvm::Instruction &instruction) {
          !call->getMemoryEffects().getWithoutLoc(llvm::IRMemLocation::ErrnoMem).onlyReadsMemory();
 }
 
+/// Whether each thread of a GPU can run the whole kernel for one element: all that it does is one
+/// `foreach`, and no loop comes before that.
+static bool isOneForeach(llvm::Module &probe) {
+  SmallVector<const llvm::Instruction *> starts;
+  unsigned stores = 0;
+  for (llvm::Function &function : probe) {
+    for (llvm::Instruction &instruction : llvm::instructions(function)) {
+      StringRef marker = markerOf(&instruction);
+      const auto *store = dyn_cast<llvm::StoreInst>(&instruction);
+      if (marker == "foreach")
+        starts.push_back(&instruction);
+      else if (marker == "store" || marker == "write")
+        ++stores;
+      else if (marker.empty() && hasEffect(instruction) &&
+               !(store && markerOf(store->getPointerOperand()) == "write"))
+        return false;
+    }
+  }
+  if (starts.size() != 1 || stores != 1 || mayRepeat(*starts[0]) || !isCertain(*starts[0]))
+    return false;
+  return llvm::none_of(*starts[0]->getFunction(), [&](const llvm::BasicBlock &block) {
+    return mayRepeat(block.back()) && llvm::isPotentiallyReachable(&block, starts[0]->getParent());
+  });
+}
+
 void readProbe(llvm::Module &probe, mo::KernelStructure &structure) {
+  using Placement = mo::KernelStructure::Placement;
+  // The kernels that it launches are not in the probe, and may do anything with its tensors.
+  if (probe.getFunction("fervor_run_context")) {
+    llvm::fill(structure.inputs, Access::Pointer);
+    structure.takesEpilogue = structure.isElementwise = false;
+    structure.placement = Placement::Enqueues;
+    return;
+  }
   SmallVector<unsigned> loads(structure.inputs.size());
   llvm::fill(structure.inputs, Access::Load);
   structure.takesEpilogue = true;
@@ -84,6 +117,8 @@ void readProbe(llvm::Module &probe, mo::KernelStructure &structure) {
         isPure &= !hasEffect(instruction);
         continue;
       }
+      if (marker == "foreach")
+        continue;
       if (marker == "index") {
         isPure &= instruction.use_empty();
         continue;
@@ -109,6 +144,8 @@ void readProbe(llvm::Module &probe, mo::KernelStructure &structure) {
     }
   }
   structure.isElementwise = isPure && stores == 1;
+  structure.placement =
+      structure.takesEpilogue && isOneForeach(probe) ? Placement::Threads : Placement::Host;
 }
 
 } // namespace fervor::graph

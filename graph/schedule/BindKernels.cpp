@@ -22,7 +22,7 @@ static StringRef kindOf(map::GroupOp group) {
 }
 
 /// The launch's entry in the report.
-static mlir::DictionaryAttr describeGroup(map::GroupOp group) {
+static mlir::DictionaryAttr describeGroup(map::GroupOp group, mogg::KernelOp kernel) {
   mlir::Builder builder(group);
   mlir::FileLineColLoc graphText = sourcePosition(group->getParentOp()->getLoc());
   SmallVector<mlir::Attribute> operations;
@@ -45,11 +45,16 @@ static mlir::DictionaryAttr describeGroup(map::GroupOp group) {
   auto results = llvm::map_to_vector(group.getResults(), [&](Value result) -> mlir::Attribute {
     return builder.getStringAttr(typeOf(result).str());
   });
+  auto execute = dyn_cast<mogg::ExecuteOp>(kernel.getBody()->back());
+  SmallVector<mlir::Attribute> reasons(group.getReasons().getValue());
+  if (execute && execute.getFetched())
+    reasons.push_back(builder.getStringAttr(
+        "it has no form for a GPU, so it runs on the host, and its tensors are copied both ways"));
   return builder.getDictionaryAttr({{"kind", builder.getStringAttr(kindOf(group))},
                                     {"operations", builder.getArrayAttr(operations)},
                                     {"locations", builder.getArrayAttr(locations.getArrayRef())},
                                     {"results", builder.getArrayAttr(results)},
-                                    {"reasons", group.getReasons()}});
+                                    {"reasons", builder.getArrayAttr(reasons)}});
 }
 
 /// Numbers the kernel's symbols from zero, and returns what they stand for.
@@ -133,7 +138,7 @@ void bindKernels(mlir::ModuleOp module, unsigned vectorBits) {
     OpBuilder builder(group);
     group.replaceAllUsesWith(mogg::LaunchOp::create(builder, group.getLoc(), group.getResultTypes(),
                                                     kernel.getSymName(), inputs.getArrayRef(),
-                                                    sizes, describeGroup(group)));
+                                                    sizes, describeGroup(group, kernel)));
     group.erase();
   }
 }

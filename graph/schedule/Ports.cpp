@@ -1,5 +1,6 @@
 // Gives a matmul, or a kernel with its own loops, its operands and results: as memory where that is
 // all they are, and otherwise as closures.
+#include "graph/dialects/mo/KernelStructure.h"
 #include "graph/loops/LowerToLoops.h"
 #include "graph/schedule/Schedule.h"
 
@@ -95,16 +96,42 @@ void PortWriter::writeResult(map::SweepOp sweep) {
                           loops.substituteLoops(store.getOffset(), site.counters));
 }
 
+/// Gives a library kernel its twin for devices, and has the host run any that has no place there.
+void placeOnDevice(mogg::ExecuteOp execute, KernelSite &kernel, ValueRange results) {
+  using Placement = mo::KernelStructure::Placement;
+  auto structure = mo::KernelStructure::read(execute.getStructure());
+  StringRef symbol = structure.symbol;
+  if (structure.path.empty() && symbol.consume_front("tensor_kernels.") &&
+      llvm::is_contained({"cumulate::Cumulate", "scatter::Scatter"}, symbol)) {
+    structure.symbol = kernel.builder.getStringAttr("tensor_kernels.device." + symbol);
+    structure.placement = Placement::Stages;
+    execute.setStructureAttr(structure.write());
+  }
+  if (structure.placement != Placement::Host)
+    return;
+  auto bytesOf = [](Value tensor) {
+    return typeOf(tensor).count() * mo::byteSize(typeOf(tensor).getElement());
+  };
+  Exprs fetched(kernel.inputs.getValueMap().size());
+  for (auto [tensor, buffer] : kernel.inputs.getValueMap())
+    fetched[cast<mlir::BlockArgument>(buffer).getArgNumber()] = bytesOf(tensor);
+  execute.setFetchedAttr(mo::ExprsAttr::get(execute.getContext(), fetched));
+  execute.setReturnedAttr(
+      mo::ExprsAttr::get(execute.getContext(), llvm::map_to_vector(results, bytesOf)));
+}
+
 } // namespace
 
 void schedulePorts(Operation *own, KernelSite &kernel) {
   Operation *call = nullptr;
   if (auto custom = dyn_cast<map::KernelOp>(own))
-    call = mogg::ExecuteOp::create(kernel.builder, own->getLoc(), custom.getStructure(),
-                                   own->getNumOperands(),
-                                   portSizes(typeOf(own->getResult(0)), custom.getBatch())[0]);
+    call = mogg::ExecuteOp::create(
+        kernel.builder, own->getLoc(), custom.getStructure(), own->getNumOperands(),
+        portSizes(typeOf(own->getResult(0)), custom.getBatch())[0], nullptr, nullptr);
   else
-    call = mogg::MatmulOp::create(kernel.builder, own->getLoc());
+    call = mogg::MatmulOp::create(kernel.builder, own->getLoc(), kernel.isForDevice());
+  if (auto execute = dyn_cast<mogg::ExecuteOp>(call); execute && kernel.isForDevice())
+    placeOnDevice(execute, kernel, own->getParentOp()->getResults());
   kernel.builder.createBlock(&call->getRegion(0));
   PortWriter ports(own, kernel);
   for (Value input : own->getOperands())

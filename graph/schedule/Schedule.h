@@ -6,6 +6,9 @@
 
 namespace fervor::graph {
 
+/// In the place of a width of vectors, this asks for the schedules of a GPU.
+constexpr unsigned deviceVectorBits = 0;
+
 /// Replaces each group by a launch. Kernels go before the graphs, and equal ones are made once.
 void bindKernels(mlir::ModuleOp module, unsigned vectorBits);
 
@@ -16,6 +19,8 @@ struct KernelSite {
   mlir::IRMapping inputs;
   ValueRange results;
   unsigned vectorBits;
+
+  bool isForDevice() const { return vectorBits == deviceVectorBits; }
 };
 
 /// Below this cost, a step is too short to hide the loop's own work or a reduction's latency.

@@ -22,6 +22,8 @@ private:
   };
 
   void chooseLoops();
+  /// Undoes `chooseLoops`, but for whether neighbours in memory lie along the row.
+  Operation *makeThreads();
   Exprs accessOffsets(bool alongRow);
   Expr moved(const Expr &expr) const { return domain.substituteLoops(expr, site.counters); }
   Expr workIn(unsigned firstLoop);
@@ -114,6 +116,17 @@ void SweepScheduler::chooseLoops() {
     counter = domain.substituteLoops(counter, renumbered);
 }
 
+Operation *SweepScheduler::makeThreads() {
+  bool reduces = rowPasses.passes.size() > 1, runsAcross = reduces && vectorLoop < outerLoops;
+  domain.sizes = Exprs(sweep.getSizes());
+  site.counters = domain.counters();
+  domain.sizes.resize(1 + reduces);
+  sharedLoops = outerLoops = 1;
+  vectorLoop = domain.sizes.size();
+  return mogg::ThreadsOp::create(kernel.builder, location, domain.sizes[0],
+                                 reduces ? domain.sizes[1] : 1, runsAcross);
+}
+
 /// The cost of one count of the loop before `firstLoop`, in the units of `tensor_kernels.tasks`.
 Expr SweepScheduler::workIn(unsigned firstLoop) {
   constexpr unsigned fullWidth = 16;
@@ -136,7 +149,8 @@ mogg::LoopOp SweepScheduler::openLoop(unsigned counter, map::ReduceOp reduction)
   if (counter == vectorLoop)
     loop.setWidth(width);
   // With only one row, threads must share the work along it.
-  if (counter == outerLoops && vectorLoop >= outerLoops && sweep.getSizes()[0] == 1)
+  if (counter == outerLoops && vectorLoop >= outerLoops && sweep.getSizes()[0] == 1 &&
+      !kernel.isForDevice())
     loop.setCostAttr(mo::ExprAttr::get(builder.getContext(), workIn(counter + 1)));
   enter(loop, counter + 1);
   return loop;
@@ -207,12 +221,15 @@ void SweepScheduler::emitPass(unsigned pass) {
 
 void SweepScheduler::run() {
   chooseLoops();
-  bool hasColumns = sharedLoops < outerLoops;
+  bool hasColumns = sharedLoops < outerLoops && !kernel.isForDevice();
   scopes.push_back({kernel.builder, 0});
-  enter(mogg::RowsOp::create(
-            kernel.builder, location, ArrayRef(domain.sizes).take_front(sharedLoops),
-            hasColumns ? domain.sizes[vectorLoop] : 1, workIn(outerLoops), walksStrips),
-        sharedLoops);
+  Operation *rows = kernel.isForDevice()
+                        ? makeThreads()
+                        : mogg::RowsOp::create(kernel.builder, location,
+                                               ArrayRef(domain.sizes).take_front(sharedLoops),
+                                               hasColumns ? domain.sizes[vectorLoop] : 1,
+                                               workIn(outerLoops), walksStrips);
+  enter(rows, sharedLoops);
   if (hasColumns)
     openLoop(vectorLoop, nullptr).setPiece(true);
   for (unsigned pass = 0; pass < rowPasses.passes.size(); ++pass)

@@ -9,6 +9,8 @@ constexpr int64_t muchWork = 4'000'000;
 constexpr unsigned longStep = 100;
 
 unsigned vectorWidth(Block &body, const Expr &length, const Expr &count, unsigned vectorBits) {
+  if (vectorBits == deviceVectorBits)
+    return 1;
   unsigned bytes = 4;
   for (Operation &op : body)
     for (Type type : op.getResultTypes())

@@ -304,7 +304,8 @@ LogicalResult Inference::lower(Operation *op) {
 
 mo::GraphOp inferShapes(rmo::GraphOp graph) {
   OpBuilder builder(graph);
-  auto strict = mo::GraphOp::create(builder, graph.getLoc(), StringAttr(), graph.getSymNameAttr());
+  auto strict =
+      mo::GraphOp::create(builder, graph.getLoc(), graph.getDeviceAttr(), graph.getSymNameAttr());
   strict.getRegion().emplaceBlock();
   Inference inference(strict);
   for (Operation &op : *graph.getBody()) {

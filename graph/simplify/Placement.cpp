@@ -14,10 +14,7 @@ LogicalResult assignDevice(mo::GraphOp graph) {
     device = own ? own : device;
     input.removeDeviceAttr();
   }
-  if (device && device != "cpu")
-    return mlir::emitError(graph.getLoc())
-           << "graphs run only on the CPU, so they cannot use the device " << device;
-  graph.setDevice("cpu");
+  graph.setDevice(device ? device.getValue() : "cpu");
   return success();
 }
 

@@ -27,6 +27,7 @@ comptime FUSED = 0
 comptime MEMORY = 1
 comptime VECTOR = 2
 comptime PROBE = 3
+comptime DEVICE = 4
 
 
 trait Port:
@@ -55,6 +56,12 @@ struct Memory(Port):
     """`data` holds the elements, in row-major order."""
 
     comptime kind: Int = MEMORY
+
+
+struct DeviceMemory(Port):
+    """The same on a device, for the kernels that `execute` launches. `batch` holds their report."""
+
+    comptime kind: Int = DEVICE
 
 
 struct Vector[width: Int](Port):

@@ -1,8 +1,10 @@
 """A kernel's view of a tensor. An index out of range fails the run, and touches no memory."""
 
 from layout import Layout, LayoutTensor
+from tensor_kernels.device import faults
 from tensor_kernels.lanes import Lanes
 from tensor_kernels.launch import Address
+from std.builtin._device import _ON_DEVICE
 from std.ffi import external_call
 from std.utils.index import IndexList
 from . import ports
@@ -23,7 +25,10 @@ struct Tensor[is_output: Bool, dtype: DType, rank: Int, *, _port: Port](TrivialR
     @always_inline
     def dim_size(self, axis: Int) -> Int:
         if UInt(axis) >= UInt(Self.rank):
-            external_call["fervor_report_axis", NoneType](self._place.launch, axis, Self.rank)
+            comptime if _ON_DEVICE:
+                faults.note_axis(self._report(), axis, Self.rank)
+            else:
+                external_call["fervor_report_axis", NoneType](self._place.launch, axis, Self.rank)
             return 0
         return get_index(self._shape, axis)
 
@@ -84,6 +89,7 @@ struct Tensor[is_output: Bool, dtype: DType, rank: Int, *, _port: Port](TrivialR
             comptime if width == Self._port.lanes:
                 return self._place.data.unsafe_bitcast[SIMD[Self.dtype, width]]()[]
             else:
+                comptime assert not _ON_DEVICE, "the body of 'foreach' must load with its own width"
                 external_call["fervor_report_width", NoneType](self._place.launch)
                 return {}
         else:
@@ -169,10 +175,27 @@ struct Tensor[is_output: Bool, dtype: DType, rank: Int, *, _port: Port](TrivialR
             comptime for axis in range(Self.rank):
                 set_index(given, axis, get_index(index, axis))
             var shape = self._shape
-            external_call["fervor_report_access", NoneType](
-                self._place.launch, Pointer(to=given), Pointer(to=shape), Self.rank, width
-            )
+            comptime if _ON_DEVICE:
+                faults.note_access(self._report(), given, shape, width)
+            else:
+                external_call["fervor_report_access", NoneType](
+                    self._place.launch, Pointer(to=given), Pointer(to=shape), Self.rank, width
+                )
         return fits
+
+    @always_inline
+    def _report(self) -> Int:
+        comptime if Self._port.kind == ports.DEVICE:
+            return self._place.batch
+        else:
+            return faults.report_of(self._place.launch)
+
+    @always_inline
+    @staticmethod
+    def _check_reach():
+        comptime assert _ON_DEVICE or Self._port.kind != ports.DEVICE, (
+            "this tensor is on a GPU, so only the kernels that 'execute' launches can use its elements"
+        )
 
     @always_inline
     def _is_probed[width: Int](self, index: IndexList) -> Bool:
@@ -187,7 +210,8 @@ struct Tensor[is_output: Bool, dtype: DType, rank: Int, *, _port: Port](TrivialR
 
     @always_inline
     def _load[width: Int](self, row: Int, column: Int) -> SIMD[Self.dtype, width]:
-        comptime if Self._port.kind == ports.MEMORY:
+        Self._check_reach()
+        comptime if Self._port.kind == ports.MEMORY or Self._port.kind == ports.DEVICE:
             var offset = row * self._columns() + column
             return Lanes[width, False](width).load(self.unsafe_ptr(), offset)
         else:
@@ -195,7 +219,8 @@ struct Tensor[is_output: Bool, dtype: DType, rank: Int, *, _port: Port](TrivialR
 
     @always_inline
     def _store[width: Int, //](self, row: Int, column: Int, value: SIMD[Self.dtype, width]):
-        comptime if Self._port.kind == ports.MEMORY:
+        Self._check_reach()
+        comptime if Self._port.kind == ports.MEMORY or Self._port.kind == ports.DEVICE:
             var offset = row * self._columns() + column
             Lanes[width, False](width).store(self.unsafe_ptr(), offset, value)
         else:

@@ -1,9 +1,11 @@
 """Reading and writing a vector of elements, of which the last may lie past the end of a row."""
 
+from std.builtin._device import _ON_DEVICE
 from std.builtin.dtype import _unsigned_dtype
 from std.ffi import external_call
 from std.sys.info import simd_width_of, size_of
 from std.sys.intrinsics import llvm_intrinsic
+from .device import faults
 from .launch import Address, Launch
 
 comptime _MASKS_ARE_CHEAP = simd_width_of[DType.uint8]() >= 64
@@ -192,7 +194,12 @@ struct Lanes[width: Int, partial: Bool](TrivialRegisterPassable):
         var is_wrong = is_outside & mask & self.active()
         if is_wrong:
             var worst = is_wrong.select(given, type_of(given).MIN).reduce_max()
-            external_call["fervor_report_index", NoneType](launch, worst, dtype.is_signed(), size)
+            comptime if _ON_DEVICE:
+                faults.note_index(faults.report_of(launch), worst, dtype.is_signed(), size)
+            else:
+                external_call["fervor_report_index", NoneType](
+                    launch, worst, dtype.is_signed(), size
+                )
         return is_outside.select(type_of(given)(-1), position)
 
 

@@ -1,8 +1,11 @@
 """What a plan gives a kernel's entry point. `hal.h` has the same layout in C."""
 
 from std.builtin._checks import _defined_as
+from std.builtin._device import _ON_DEVICE
 from std.ffi import external_call
 from std.memory._elements import _copy_bytes
+from std.memory.alloc import stack_allocation
+from std.memory.values import _discard, forget_deinit
 from std.sys.info import size_of
 
 comptime FOR_DEVICE = _defined_as["FERVOR_GRAPH_DEVICE", "1"]
@@ -76,6 +79,25 @@ struct Launch(TrivialRegisterPassable):
     def run_guarded(self, kernel: def(Launch) thin abi("C") -> None):
         """Runs a user's code, in which an abort then fails the run and not the process."""
         external_call["fervor_run_guarded", NoneType](self, kernel)
+
+    @always_inline
+    def run_on_host[
+        inputs: Int, results: Int
+    ](self, kernel: def(Launch) thin abi("C") -> None, *bytes: Int):
+        """Fetches the inputs from the device, runs a kernel here, and sends its results back."""
+        var sizes = stack_allocation[inputs + results, Int]()
+        comptime for i in range(inputs + results):
+            sizes[unsafe_offset=i] = bytes._unchecked(i)
+        external_call["fervor_run_on_host", NoneType](self, kernel, sizes, inputs, results)
+
+    @always_inline
+    def fail_with[E: Writable, //](self, var error: E):
+        """For what a kernel raises. One that can really do so is never put on a device."""
+        comptime if _ON_DEVICE:
+            forget_deinit(error^)
+        else:
+            self.fail(Failure.RAISED, String(error))
+            _discard(error^)
 
     @always_inline
     def fail(self, failure: Failure, message: StringSlice):

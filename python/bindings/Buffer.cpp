@@ -1,5 +1,7 @@
 #include "python/bindings/DLPack.h"
+#include "python/bindings/ReleasedGil.h"
 #include "python/bindings/Scalars.h"
+#include "runtime/api/TensorDevice.h"
 
 #include <algorithm>
 #include <nanobind/stl/optional.h>
@@ -17,10 +19,25 @@ ElementType toElement(int64_t code) {
   raise(PyExc_ValueError, "no element type has the code " + std::to_string(code));
 }
 
+Tensor movedTo(const Tensor &tensor, TensorDevice *device) {
+  if (tensor.device == device)
+    return tensor;
+  return valueOrRaise([&] {
+    ReleasedGil gil;
+    return TensorDevice::transfer(tensor, device);
+  }());
+}
+
+Buffer moveBuffer(const Buffer &buffer, const std::string &device) {
+  return {movedTo(buffer.tensor, valueOrRaise(TensorDevice::open(device)))};
+}
+
 /// Kernels rely on a bool being 0 or 1, which bytes from elsewhere need not be.
 Tensor withValidBools(Tensor tensor) {
   if (tensor.element != ElementType::Bool)
     return tensor;
+  if (tensor.device)
+    return movedTo(withValidBools(movedTo(tensor, nullptr)), tensor.device);
   std::span bytes(static_cast<const uint8_t *>(tensor.data.get()), tensor.byteSize());
   uint8_t usedBits = 0;
   for (uint8_t byte : bytes)
@@ -48,8 +65,11 @@ nb::object shapeOf(Buffer &buffer) {
 nb::object signatureOf(Buffer &buffer) {
   if (!buffer.signature.is_valid()) {
     std::span<const std::byte> shape = std::as_bytes(std::span(buffer.tensor.shape));
-    buffer.signature = checked(PyBytes_FromStringAndSize(nullptr, std::ssize(shape) + 1));
+    auto device = std::as_bytes(std::span(&buffer.tensor.device, 1));
+    buffer.signature =
+        checked(PyBytes_FromStringAndSize(nullptr, std::ssize(device) + std::ssize(shape) + 1));
     auto *bytes = reinterpret_cast<std::byte *>(PyBytes_AS_STRING(buffer.signature.ptr()));
+    bytes = std::ranges::copy(device, bytes).out;
     *std::ranges::copy(shape, bytes).out = static_cast<std::byte>(buffer.tensor.element);
   }
   return buffer.signature;
@@ -61,7 +81,7 @@ Buffer reshape(const Buffer &buffer, nb::handle sizes) {
   if (byteSizeOf(tensor.element, shape) != tensor.byteSize())
     raise(PyExc_ValueError,
           "cannot reshape " + describeShape(tensor.shape) + " to " + describeShape(shape));
-  return {{tensor.element, std::move(shape), tensor.data}};
+  return {{tensor.element, std::move(shape), tensor.data, tensor.isResult, tensor.device}};
 }
 
 Buffer viewAs(const Buffer &buffer, int64_t code) {
@@ -70,7 +90,7 @@ Buffer viewAs(const Buffer &buffer, int64_t code) {
   if (byteWidth(element) != byteWidth(tensor.element))
     raise(PyExc_ValueError, "cannot view " + std::string(nameOf(tensor.element)) + " as " +
                                 std::string(nameOf(element)) + ": their widths differ");
-  return {withValidBools({element, tensor.shape, tensor.data})};
+  return {withValidBools({element, tensor.shape, tensor.data, tensor.isResult, tensor.device})};
 }
 
 nb::object item(const Buffer &buffer) {
@@ -78,7 +98,7 @@ nb::object item(const Buffer &buffer) {
   if (tensor.byteSize() != byteWidth(tensor.element))
     raise(PyExc_ValueError, "only a tensor of one element is a number, and this has the shape " +
                                 describeShape(tensor.shape));
-  return loadScalar(tensor.element, tensor.data.get());
+  return loadScalar(tensor.element, movedTo(tensor, nullptr).data.get());
 }
 
 Buffer scalar(nb::handle value, int64_t code) {
@@ -99,7 +119,11 @@ nb::object toDLPack(const Buffer &buffer, nb::handle stream, std::optional<Integ
     raise(PyExc_ValueError, "a tensor on the CPU takes no stream");
   if (device && *device != IntegerPair(dlpackCpu, 0))
     raise(PyExc_BufferError, "a tensor can be exported only to the CPU");
-  return exportTensor(buffer.tensor, maxVersion && maxVersion->first >= 1, copy.value_or(false));
+  if (buffer.tensor.device && copy == false)
+    raise(PyExc_BufferError,
+          "a tensor on '" + buffer.tensor.device->name + "' can be exported only as a copy");
+  return exportTensor(movedTo(buffer.tensor, nullptr), maxVersion && maxVersion->first >= 1,
+                      copy.value_or(false));
 }
 
 nb::object toNumPy(nb::pointer_and_handle<Buffer> self) {
@@ -128,6 +152,11 @@ void defineBuffer(nb::module_ &module) {
       .def_prop_ro("element",
                    [](const Buffer &self) { return static_cast<int>(self.tensor.element); })
       .def_prop_ro("signature", signatureOf)
+      .def_prop_ro("device",
+                   [](const Buffer &self) {
+                     return self.tensor.device ? self.tensor.device->name.c_str() : "cpu";
+                   })
+      .def("to", moveBuffer, nb::arg("device"))
       .def("reshape", reshape, nb::arg("shape"))
       .def("view_as", viewAs, nb::arg("element"))
       .def("item", item)

@@ -1,9 +1,11 @@
 #include "python/bindings/Bindings.h"
 #include "python/bindings/ReleasedGil.h"
+#include "runtime/api/TensorDevice.h"
 #include "runtime/async/ThreadPool.h"
 #include "runtime/core/DiskCache.h"
 #include "runtime/driver/Plugins.h"
 
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
 namespace fervor::python {
@@ -72,6 +74,21 @@ static nb::object compilerPath() {
   return checked(PyUnicode_DecodeFSDefault((path + "bin/fervor").c_str()));
 }
 
+static std::string openTensorDevice(std::string_view name) {
+  TensorDevice *device = valueOrRaise(TensorDevice::open(name));
+  return device ? device->name : "cpu";
+}
+
+static void synchronize(std::string_view name) {
+  TensorDevice *device = valueOrRaise(TensorDevice::open(name));
+  Status status = [&] {
+    ReleasedGil gil;
+    return device ? device->synchronize() : Status();
+  }();
+  if (status.failed())
+    raise(status);
+}
+
 } // namespace fervor::python
 
 NB_MODULE(_core, module) {
@@ -82,6 +99,11 @@ NB_MODULE(_core, module) {
   defineExecutable(module);
   module.def("compiler_path", compilerPath);
   module.def("thread_count", fervor_thread_count);
+  module.def("open_device", openTensorDevice, nb::arg("name"));
+  module.def("device_count",
+             [](const std::string &plugin) { return valueOrRaise(Device::count(plugin)); });
+  module.def("synchronize", synchronize, nb::arg("name"));
+  module.def("finish_work", TensorDevice::finishAll);
   module.def("read_cache", readCache, nb::arg("key"));
   module.def("write_cache", writeCache, nb::arg("key"), nb::arg("value"));
 }

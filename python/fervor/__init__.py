@@ -4,11 +4,28 @@ from fervor import graph, nn, ops, testing
 from fervor._core import thread_count
 from fervor._src.autograd.backward import backward
 from fervor._src.autograd.record import enable_grad, is_grad_enabled, no_grad
-from fervor._src.containers import cpu, detach, is_tensor, realize_all, tensor_leaves, to_device
+from fervor._src.containers import (
+    accelerator,
+    cpu,
+    detach,
+    is_tensor,
+    realize_all,
+    tensor_leaves,
+    to_device,
+)
 from fervor._src.control.functions import cond, fori_loop, scan, switch, while_loop
 from fervor._src.convert import from_dlpack
 from fervor._src.custom.kernels import call_custom_kernel
-from fervor._src.devices import CPU, Device, default_device, default_dtype, defaults, defaults_like
+from fervor._src.devices import (
+    CPU,
+    Accelerator,
+    Device,
+    accelerator_count,
+    default_device,
+    default_dtype,
+    defaults,
+    defaults_like,
+)
 from fervor._src.dtypes import DType
 from fervor._src.errors import CompileError, LeakedTracerError, MissingRuleError, TracedValueError
 from fervor._src.ops.attention import embedding, scaled_dot_product_attention
@@ -231,11 +248,13 @@ swapaxes = swap_axes
 take = gather
 tensor = constant
 transfer_to = to_device
+gpu = accelerator
 untraced = detach
 
 # fmt: off
 __all__ = [
     "CPU",
+    "Accelerator",
     "CompilationStats",
     "CompileError",
     "CompiledFunction",
@@ -248,6 +267,8 @@ __all__ = [
     "Tensor",
     "TracedValueError",
     "abs",
+    "accelerator",
+    "accelerator_count",
     "acos",
     "acosh",
     "add",
@@ -331,6 +352,7 @@ __all__ = [
     "gaussian",
     "gelu",
     "get_rng_state",
+    "gpu",
     "grad",
     "graph",
     "greater",

@@ -7,7 +7,7 @@ import numpy.typing as npt
 
 @final
 class Buffer:
-    """An immutable, dense tensor in the host's memory."""
+    """An immutable, dense tensor on some device. Reading it from the host waits, and copies it."""
 
     @staticmethod
     def from_dlpack(source: object) -> Buffer:
@@ -22,8 +22,15 @@ class Buffer:
     @property
     def element(self) -> int: ...
     @property
+    def device(self) -> str:
+        """Either "cpu", or a plugin's name and a number, as in "cuda:0"."""
+
+    @property
     def signature(self) -> Hashable:
-        """Equal for two buffers exactly when their element types and shapes are."""
+        """Equal for two buffers exactly when their element types, shapes and devices are."""
+
+    def to(self, device: str) -> Buffer:
+        """Copies it, unless it is there already."""
 
     def reshape(self, shape: Sequence[SupportsIndex]) -> Buffer:
         """Gives the same memory another shape."""
@@ -62,6 +69,14 @@ class Executable:
 
 def compiler_path() -> str: ...
 def thread_count() -> int: ...
+def open_device(name: str) -> str:
+    """Returns the name as `Buffer.device` has it."""
+
+def device_count(plugin: str, /) -> int: ...
+def synchronize(name: str) -> None: ...
+def finish_work() -> None:
+    """Waits for every device, and ignores failures."""
+
 def read_cache(key: str) -> bytes | None:
     """Returns `None` for a missing or damaged entry. A key is lower-case hexadecimal."""
 

@@ -7,8 +7,6 @@
 
 using namespace fervor::runtime;
 
-struct FervorContext : std::shared_ptr<Context> {};
-
 struct FervorBuffer {
   Memory memory;
   int64_t bytes;
@@ -45,7 +43,8 @@ FervorContext *fervor_context_branch(FervorContext *context) {
 }
 
 void fervor_context_close(FervorContext *context) {
-  (*context)->close();
+  if (!context->isBorrowed)
+    (*context)->close();
   delete context;
 }
 

@@ -64,6 +64,16 @@ void Context::hold(std::shared_ptr<void> object, int64_t bytes) {
   dropFinished(mostHeldBytes);
 }
 
+void Context::keepUntilDone(std::shared_ptr<void> object, int64_t bytes) {
+  std::lock_guard lock(mutex);
+  hold(std::move(object), bytes);
+}
+
+void Context::forgetTables() {
+  std::lock_guard lock(mutex);
+  programs.clear();
+}
+
 void Context::dropFinished(int64_t mostBytes) {
   for (; !held.empty(); held.pop_front()) {
     if (heldBytes > mostBytes)

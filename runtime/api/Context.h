@@ -29,6 +29,10 @@ public:
                 std::span<const int64_t, 3> block, std::span<const int64_t> words);
   /// Holds back later commands until those that `other` holds now have finished.
   Status follow(Context &other);
+  /// Drops `object` after the commands so far. It waits if too many `bytes` are kept like this.
+  void keepUntilDone(std::shared_ptr<void> object, int64_t bytes);
+  /// For when a library has been loaded, perhaps where an unloaded one had its table.
+  void forgetTables();
   /// Waits for every command. It reports a failure once, and the context then works again.
   Status synchronize();
   /// The owner's last call. It waits, and warns of a failure that was never reported.
@@ -69,3 +73,8 @@ private:
 };
 
 } // namespace fervor::runtime
+
+struct FervorContext : std::shared_ptr<fervor::runtime::Context> {
+  /// Then the stream outlives this handle, whose end does not wait for it.
+  bool isBorrowed = false;
+};

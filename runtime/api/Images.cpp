@@ -44,18 +44,22 @@ Result<std::string> chooseApi(const ImageTable &table, std::string_view requeste
                 "no device here runs this program's code for " + architectures(table) + reasons};
 }
 
+Result<Device *> openDevice(const std::string &api, int64_t number) {
+  Result<uint32_t> count = Device::count(api);
+  if (!count)
+    return Status{count.status().code, "cannot use '" + api + "': " + count.status().message};
+  if (number < 0 || number >= *count)
+    return Status{Status::Code::InvalidValue, "there is no " + api + " device " +
+                                                  std::to_string(number) + "; the machine has " +
+                                                  std::to_string(*count)};
+  return Device::open(api, number);
+}
+
 Result<Device *> openDeviceFor(const ImageTable &table, std::string_view api, int64_t number) {
   Result<std::string> name = chooseApi(table, api);
   if (!name)
     return name.status();
-  Result<uint32_t> count = Device::count(*name);
-  if (!count)
-    return Status{count.status().code, "cannot use '" + *name + "': " + count.status().message};
-  if (number < 0 || number >= *count)
-    return Status{Status::Code::InvalidValue, "there is no " + *name + " device " +
-                                                  std::to_string(number) + "; the machine has " +
-                                                  std::to_string(*count)};
-  Result<Device *> device = Device::open(*name, number);
+  Result<Device *> device = openDevice(*name, number);
   if (device && std::ranges::none_of(table.images(), [&](const Image &image) {
         return image.bytes == 0 || text(image.format) == text((*device)->info().code_format);
       }))

@@ -26,6 +26,8 @@ struct ImageTable {
 /// `requested`, or else `FERVOR_DEVICE`, or else the best plugin that has an image and a device.
 Result<std::string> chooseApi(const ImageTable &table, std::string_view requested);
 
+/// A failure says what the machine lacks.
+Result<Device *> openDevice(const std::string &api, int64_t number);
 /// Fails unless the device can run the program's kernels.
 Result<Device *> openDeviceFor(const ImageTable &table, std::string_view api, int64_t number);
 

@@ -1,4 +1,4 @@
-// Dense tensors in the host's memory.
+// Dense tensors.
 #pragma once
 
 #include "runtime/core/ElementType.h"
@@ -10,6 +10,8 @@
 
 namespace fervor::runtime {
 
+class TensorDevice;
+
 using Shape = std::vector<int64_t>;
 
 /// In row-major order. Copies share their data, which is aligned to an element and never null.
@@ -19,6 +21,8 @@ struct Tensor {
   Memory data;
   /// Whether a run made the data, so that nothing refers to it but shares of `data`.
   bool isResult = false;
+  /// Null for the host. Otherwise `data` is an address on this device.
+  TensorDevice *device = nullptr;
 
   /// Its elements are uninitialised.
   static Result<Tensor> allocate(ElementType element, Shape shape);

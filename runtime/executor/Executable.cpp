@@ -1,5 +1,6 @@
 #include "runtime/executor/Executable.h"
 
+#include "runtime/api/DeviceRun.h"
 #include "runtime/async/ThreadPool.h"
 #include "runtime/core/InlineArray.h"
 #include "runtime/executor/Interruption.h"
@@ -10,8 +11,9 @@ namespace fervor::runtime {
 
 using BufferKind = Plan::Buffer::Kind;
 
-Executable::Executable(Plan loaded, Device &device, std::vector<Kernel> kernels)
-    : plan(std::move(loaded)), binder(plan), device(&device), kernels(std::move(kernels)) {
+Executable::Executable(Plan loaded, Device &host, TensorDevice *device, std::vector<Kernel> kernels)
+    : plan(std::move(loaded)), binder(plan), host(&host), device(device),
+      kernels(std::move(kernels)) {
   std::string().swap(plan.code);
   for (const Plan::Buffer &buffer : plan.buffers)
     hasArena |= buffer.kind == BufferKind::Arena;
@@ -31,17 +33,19 @@ Result<Executable> Executable::load(std::string_view planFile) {
   std::optional<Plan> plan = readPlan(planFile, error);
   if (!plan)
     return Status{Status::Code::InvalidValue, error};
-  Result<Device *> device = Device::open(plan->device);
+  Result<TensorDevice *> device = TensorDevice::open(plan->device);
   if (!device)
     return device.status();
-  if (!(*device)->sharesHostMemory())
-    return Status{Status::Code::InvalidValue,
-                  "a plan cannot run on '" + plan->device + "', which has memory of its own"};
+  Result<Device *> host = Device::open("cpu");
+  if (!host)
+    return host.status();
   Result<std::vector<Kernel>> kernels =
-      plan->kernels.empty() ? std::vector<Kernel>() : (*device)->load(plan->code, plan->kernels);
+      plan->kernels.empty() ? std::vector<Kernel>() : (*host)->load(plan->code, plan->kernels);
   if (!kernels)
     return kernels.status();
-  return Executable(std::move(*plan), **device, std::move(*kernels));
+  if (*device)
+    (*device)->context->forgetTables();
+  return Executable(std::move(*plan), **host, *device, std::move(*kernels));
 }
 
 /// The sizes and the memory of one run.
@@ -91,7 +95,8 @@ void Executable::Run::takeSpentInputs(std::span<const bool> isSpent) {
 Status Executable::Run::allocate(Plan::Size bytes, Memory &memory) {
   if (sizes[bytes] < 0)
     return inconsistent("a buffer has a negative size");
-  Result<Memory> allocated = executable.device->allocate(sizes[bytes]);
+  Result<Memory> allocated = executable.device ? executable.device->allocate(sizes[bytes])
+                                               : executable.host->allocate(sizes[bytes]);
   if (allocated)
     memory = std::move(*allocated);
   return allocated ? Status() : allocated.status();
@@ -134,7 +139,8 @@ Result<std::vector<Tensor>> Executable::Run::makeOutputs() {
     const Tensor *input = buffer.kind == BufferKind::Input ? inputs[buffer.place] : nullptr;
     if (*bytes > (input ? input->byteSize() : sizes[buffer.bytes]))
       return inconsistent("an output is larger than its buffer");
-    outputs.push_back({type.element, std::move(shape), input ? input->data : results[index], !input || input->isResult});
+    outputs.push_back({type.element, std::move(shape), input ? input->data : results[index],
+                       !input || input->isResult, executable.device});
   }
   return outputs;
 }
@@ -173,6 +179,19 @@ Result<std::vector<Tensor>> Executable::run(std::span<const Tensor *const> input
                                             std::span<const int64_t> sizes,
                                             const std::function<bool()> &shouldStop,
                                             std::span<const bool> isSpent) const {
+  if (std::ranges::any_of(inputs, [&](const Tensor *input) { return input->device != device; })) {
+    std::vector<Tensor> moved;
+    for (const Tensor *input : inputs) {
+      Result<Tensor> copy = TensorDevice::transfer(*input, device);
+      if (!copy)
+        return copy.status();
+      moved.push_back(std::move(*copy));
+    }
+    std::vector<const Tensor *> addresses;
+    for (const Tensor &copy : moved)
+      addresses.push_back(&copy);
+    return run(addresses, sizes, shouldStop);
+  }
   Run run(*this, inputs);
   if (Status status = run.bind(sizes); status.failed())
     return status;
@@ -183,7 +202,12 @@ Result<std::vector<Tensor>> Executable::run(std::span<const Tensor *const> input
   Result<std::vector<Tensor>> outputs = run.makeOutputs();
   if (!outputs)
     return outputs;
-  Status status = device->execute([&](Queue &queue) { return run.launchAll(queue, shouldStop); });
+  std::optional<DeviceRun> onDevice;
+  if (device)
+    onDevice.emplace(*device);
+  Status status = host->execute([&](Queue &queue) { return run.launchAll(queue, shouldStop); });
+  if (onDevice && !status.failed())
+    status = onDevice->finish();
   if (status.failed())
     return status;
   return outputs;

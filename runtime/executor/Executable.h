@@ -8,14 +8,15 @@
 
 namespace fervor::runtime {
 
-/// A plan whose code is loaded. Several threads may run it at once.
+/// A plan whose code is loaded. Several threads may run it at once. A run copies to the plan's
+/// device any input that is elsewhere, and on an accelerator it may return before its work is done.
 class Executable {
 public:
   static Result<Executable> load(std::string_view planFile);
 
   /// `sizes` are the symbols that no input binds. `shouldStop` is asked between launches and in
-  /// loops, and a yes ends the run as Interrupted. `isSpent`, if given, tells for each input whether
-  /// the caller has no more use for it once the run has succeeded.
+  /// loops, and a yes ends the run as Interrupted. `isSpent`, if given, tells for each input
+  /// whether the caller has no more use for it once the run has succeeded.
   Result<std::vector<Tensor>> run(std::span<const Tensor *const> inputs,
                                   std::span<const int64_t> sizes = {},
                                   const std::function<bool()> &shouldStop = {},
@@ -26,11 +27,13 @@ public:
 
 private:
   class Run;
-  Executable(Plan plan, Device &device, std::vector<Kernel> kernels);
+  Executable(Plan plan, Device &host, TensorDevice *device, std::vector<Kernel> kernels);
 
   Plan plan;
   SizeBinder binder;
-  Device *device;
+  /// Calls the entry points. If there is a `device`, they queue their work on that.
+  Device *host;
+  TensorDevice *device;
   std::vector<Kernel> kernels;
   bool hasArena = false;
   /// The most buffers or sizes that one launch takes.

@@ -18,7 +18,7 @@ rmo.graph {
 }
 
 // -----
-// expected-error @below {{graphs run only on the CPU}}
+// CHECK: mo.graph on "cuda"
 rmo.graph {
   %0 = rmo.input <[4], f32> on "cuda"
   rmo.output %0

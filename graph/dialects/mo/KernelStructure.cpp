@@ -6,6 +6,7 @@
 namespace fervor::mo {
 
 static constexpr StringRef accessNames[] = {"pointer", "load", "repeated"};
+static constexpr StringRef placementNames[] = {"host", "threads", "stages", "enqueues"};
 
 KernelStructure KernelStructure::read(mlir::DictionaryAttr attribute) {
   mlir::Builder builder(attribute.getContext());
@@ -27,6 +28,10 @@ KernelStructure KernelStructure::read(mlir::DictionaryAttr attribute) {
   structure.raises = attribute.contains("raises");
   structure.takesEpilogue = attribute.contains("epilogue");
   structure.isElementwise = attribute.contains("elementwise");
+  const StringRef *placement =
+      llvm::find(placementNames, entry("placement", builder.getStringAttr("")).getValue());
+  if (placement != std::end(placementNames))
+    structure.placement = Placement(placement - placementNames);
   return structure;
 }
 
@@ -56,6 +61,8 @@ mlir::DictionaryAttr KernelStructure::write() const {
   addIf(raises, "raises", builder.getUnitAttr());
   addIf(takesEpilogue, "epilogue", builder.getUnitAttr());
   addIf(isElementwise, "elementwise", builder.getUnitAttr());
+  addIf(placement != Placement::Host, "placement",
+        builder.getStringAttr(placementNames[static_cast<int>(placement)]));
   return entries.getDictionary(builder.getContext());
 }
 

@@ -12,6 +12,14 @@ struct KernelStructure {
     Repeated, ///< loads in a loop of its own
   };
 
+  /// How it runs in a graph that is on a device.
+  enum class Placement : uint8_t {
+    Host,     ///< on the host, with copies of its buffers
+    Threads,  ///< each thread runs `execute`, in which `foreach` makes one element
+    Stages,   ///< its `enqueue` starts the threads that run `execute`
+    Enqueues, ///< `execute` runs on the host, and launches kernels of its own
+  };
+
   /// The user's file, folder or package, or empty for the kernel library.
   StringAttr path;
   /// The struct, as the Mojo front end names it.
@@ -25,6 +33,7 @@ struct KernelStructure {
   bool takesEpilogue = false;
   /// Each element of its one output is a function of the inputs' elements at the same index.
   bool isElementwise = false;
+  Placement placement = Placement::Host;
 
   /// Missing entries take their defaults.
   static KernelStructure read(mlir::DictionaryAttr attribute);

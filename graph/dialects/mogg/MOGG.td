@@ -77,6 +77,16 @@ def StoreOp : MOGG_Op<"store"> {
   let assemblyFormat = "$value `to` $buffer `at` $offset attr-dict `:` type(operands)";
 }
 
+//===-- tensor_kernels.device ---------------------------------------------===//
+
+def ThreadsOp : MOGG_Op<"threads", closure> {
+  let summary = "Gives each row `d0` to a thread of a GPU, or to a team that shares its loops";
+  let description = [{ With `across`, neighbouring rows are neighbours in memory. }];
+  let arguments = (ins MO_Expr:$rows, MO_Expr:$length, UnitAttr:$across);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$rows `length` $length (`across` $across^)? attr-dict-with-keyword $region";
+}
+
 //===-- Kernels with their own loops --------------------------------------===//
 
 // A port is an operand or a result, seen as batches `d0` of rows `d1` of columns `d2`.
@@ -96,16 +106,22 @@ def ClosureOp : MOGG_Op<"closure", closure> {
 }
 def MatmulOp : MOGG_Op<"matmul", closure> {
   let summary = "`tensor_kernels.matmul`. The body holds its operands' and its result's ports";
+  let arguments = (ins UnitAttr:$on_device);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = "attr-dict-with-keyword $region";
+  let assemblyFormat = "(`on_device` $on_device^)? attr-dict-with-keyword $region";
 }
 def ExecuteOp : MOGG_Op<"execute", closure> {
   let summary = "A registered kernel. The body holds the ports of its inputs and of its results";
-  let description = [{ The ports' shapes are those of one batch. }];
-  let arguments = (ins DictionaryAttr:$structure, I64Attr:$inputs, MO_Expr:$batches);
+  let description = [{
+    The ports' shapes are those of one batch. If the host runs it for a device, `fetched` and
+    `returned` give the bytes of each buffer to copy before and after.
+  }];
+  let arguments = (ins DictionaryAttr:$structure, I64Attr:$inputs, MO_Expr:$batches,
+      OptionalAttr<MO_Exprs>:$fetched, OptionalAttr<MO_Exprs>:$returned);
   let regions = (region SizedRegion<1>:$region);
   let assemblyFormat = [{
-    $structure `inputs` $inputs `batches` $batches attr-dict-with-keyword $region
+    $structure `inputs` $inputs `batches` $batches
+    (`fetched` $fetched^ `returned` $returned)? attr-dict-with-keyword $region
   }];
 }
 

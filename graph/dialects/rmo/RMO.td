@@ -43,9 +43,9 @@ class RMO_Op<string mnemonic, dag inputs, string format>
 
 def GraphOp : Op<RMO_Dialect, "graph", [IsolatedFromAbove, SingleBlock, NoRegionArguments]> {
   let summary = "A module ends in one without a name. Those before it are bodies, each used once";
-  let arguments = (ins OptionalAttr<SymbolNameAttr>:$sym_name);
+  let arguments = (ins OptionalAttr<SymbolNameAttr>:$sym_name, OptionalAttr<StrAttr>:$device);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat = "($sym_name^)? attr-dict-with-keyword $region";
+  let assemblyFormat = "($sym_name^)? (`on` $device^)? attr-dict-with-keyword $region";
   let hasVerifier = 1;
 }
 def InputOp : Op<RMO_Dialect, "input", [HasParent<"GraphOp">]> {

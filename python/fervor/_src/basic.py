@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from fervor._src import primitives as p
 from fervor._src.core import alias, bind, bind_all
+from fervor._src.devices import Device
 from fervor._src.dtypes import DType
 from fervor._src.shapes import TensorType, is_stretched, replaced, same_shape
 from fervor._src.sizes import Dim, Shape, same
@@ -28,7 +29,7 @@ def constant(value: float, dtype: DType) -> Tensor:
 
 
 def filled(type: TensorType, value: int = 0) -> Tensor:
-    return broadcast(constant(value, type.dtype), type.shape)
+    return broadcast(transfer(constant(value, type.dtype), type.device), type.shape)
 
 
 def iota(count: Dim) -> Tensor:
@@ -38,6 +39,10 @@ def iota(count: Dim) -> Tensor:
 def positions(shape: Sequence[Dim], axis: int) -> Tensor:
     """Each element's index along one axis, in a shape that broadcasts to `shape`."""
     return reshape(iota(shape[axis]), (shape[axis], *[1] * (len(shape) - axis - 1)))
+
+
+def transfer(x: Tensor, device: Device) -> Tensor:
+    return alias(x) if x._type.device is device else bind(p.transfer, x, device=device)
 
 
 def cast(x: Tensor, dtype: DType) -> Tensor:
@@ -107,7 +112,7 @@ def shift(x: Tensor, axis: int, distance: int, fill: int) -> Tensor:
     """Moves the elements towards the end of an axis, with `fill` in the places that they leave."""
     if x.shape[axis] < distance:
         return filled(x.type, fill)
-    gap = filled(TensorType(x.dtype, replaced(x.shape, axis, distance)), fill)
+    gap = filled(TensorType(x.dtype, replaced(x.shape, axis, distance), x.device), fill)
     return concat([gap, slice_axis(x, axis, 0, x.shape[axis] - distance)], axis)
 
 

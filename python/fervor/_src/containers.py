@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any, TypeGuard
 
-from fervor._src import tree
+from fervor._src import basic, tree
 from fervor._src.convert import TensorLike, as_tensor
-from fervor._src.core import alias
-from fervor._src.devices import Device, as_device
+from fervor._src.devices import Accelerator, DeviceLike, as_device, default_device
 from fervor._src.tensor import Tensor
 
 
@@ -29,9 +28,14 @@ def realize_all(*tensors: Any) -> tuple[Any, ...]:
     return tensors
 
 
-def to_device(x: TensorLike, device: Device | str) -> Tensor:
-    as_device(device)
-    return alias(as_tensor(x))
+def to_device(x: TensorLike, device: DeviceLike) -> Tensor:
+    """The same values on `device`. Its derivative comes back to where `x` is."""
+    with default_device(device):
+        return basic.transfer(as_tensor(x), as_device(device))
+
+
+def accelerator(x: TensorLike, device_id: int = 0) -> Tensor:
+    return to_device(x, Accelerator(device_id))
 
 
 def cpu(x: TensorLike) -> Tensor:

@@ -12,6 +12,7 @@ from fervor._core import Buffer
 from fervor._src import basic, tensor
 from fervor._src import primitives as p
 from fervor._src.core import bind, buffer_of, make_tensor
+from fervor._src.devices import default, device_named
 from fervor._src.dtypes import BY_CODE, DType, as_dtype, integer_range, promote
 from fervor._src.shapes import TensorType, check_size
 from fervor._src.sizes import Dim, Size
@@ -40,14 +41,20 @@ def is_operand(value: object) -> bool:
 
 
 def from_buffer(buffer: Buffer) -> Tensor:
-    type = TensorType(BY_CODE[buffer.element], buffer.shape)
+    type = TensorType(BY_CODE[buffer.element], buffer.shape, device_named(buffer.device))
     return make_tensor(type, None, buffer)
 
 
 def from_dlpack(source: Any) -> Tensor:
-    """A tensor that shares the memory of a dense array. Any other layout is copied."""
+    """A tensor on the default device. On the CPU, it shares the memory of a dense array."""
     if isinstance(source, tensor.Tensor):
         return basic.cast(source, source.dtype)
+    x = from_host_array(source)
+    return x if default.name == "cpu" else from_buffer(x._data.to(str(device_named(default.name))))
+
+
+def from_host_array(source: Any) -> Tensor:
+    """A tensor on the CPU."""
     if isinstance(source, np.generic):
         source = np.asarray(source)
     if isinstance(source, np.ndarray):
@@ -205,6 +212,6 @@ def to_numpy(x: Tensor, purpose: str) -> NDArray[Any]:
     buffer = x._data if x._trace is None else buffer_of(x, purpose)
     if x._type.dtype is DType.bfloat16:
         with staging_into(None):
-            buffer = basic.cast(from_buffer(buffer), DType.float32)._data
+            buffer = basic.cast(from_buffer(buffer.to("cpu")), DType.float32)._data
     array: NDArray[Any] = buffer.to_numpy()
     return array

@@ -6,12 +6,14 @@ gives it meaning: a variable of a graph, a value and its tangent, or a batch of 
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from fervor._src import tensor
+from fervor._src.devices import HOST, common_device
 from fervor._src.errors import LeakedTracerError, TracedValueError
 from fervor._src.state import state
 
@@ -29,6 +31,9 @@ class Primitive:
     Tensors are positional and static settings are keywords, here and in every rule.
     """
 
+    places_results = False
+    """Whether `infer` gives their devices. Otherwise they go where the operands meet."""
+
     def __init__(
         self,
         name: str,
@@ -44,7 +49,11 @@ class Primitive:
 
     def result_types(self, operands: Sequence[Tensor], params: Params) -> list[TensorType]:
         types = self.infer(*[x._type for x in operands], **params)
-        return types if isinstance(types, list) else [types]
+        types = types if isinstance(types, list) else [types]
+        if self.places_results or all(x._type.device is HOST for x in operands):
+            return types
+        device = common_device([x._type.device for x in operands], self.name)
+        return [dataclasses.replace(type, device=device) for type in types]
 
     def __repr__(self) -> str:
         return self.name

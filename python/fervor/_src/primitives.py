@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fervor._src.core import Primitive
+from fervor._src.devices import Device
 from fervor._src.dtypes import DType
 from fervor._src.shapes import TensorType, broadcast_shapes, is_stretched, replaced
 from fervor._src.sizes import Dim, Shape, product
@@ -79,6 +80,11 @@ def iota(*, count: Dim) -> TensorType:
 @_defines
 def stop_gradient(x: TensorType) -> TensorType:
     return x
+
+
+@_defines
+def transfer(x: TensorType, *, device: Device) -> TensorType:
+    return TensorType(x.dtype, x.shape, device)
 
 
 @_defines
@@ -235,3 +241,6 @@ def pullback(
 ) -> list[TensorType]:
     """A linear map of which only the transpose is known. It appears only on a tape."""
     return results
+
+
+transfer.places_results = call.places_results = True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import prod
 from typing import Any, TypeAlias
 
@@ -20,11 +20,11 @@ Axes: TypeAlias = int | Sequence[int] | None
 
 @dataclass(slots=True, unsafe_hash=True, repr=False)
 class TensorType:
-    """A dtype and a shape, on a device."""
+    """A dtype and a shape, on a device. Types that differ only in that are equal."""
 
     dtype: DType
     shape: Sequence[Dim]
-    device: Device = HOST
+    device: Device = field(default=HOST, compare=False)
 
     @property
     def rank(self) -> int:

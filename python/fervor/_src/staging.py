@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fervor._src import primitives as p
 from fervor._src.agreement import agreed_shapes
 from fervor._src.core import Params, Primitive, Trace, alias, bind_all, leak_error, make_tensor
+from fervor._src.devices import Device, common_device
 from fervor._src.shapes import TensorType, check_size, same_shape
 from fervor._src.state import state
 
@@ -47,6 +48,11 @@ class Graph:
     outputs: list[Variable]
     derived: dict[Any, Any] = field(default_factory=dict)
     """What has been made from it: its plan, its derivatives and its batched forms."""
+
+    def device(self) -> Device:
+        """Where its plan runs."""
+        variables = [*self.inputs, *(result for node in self.nodes for result in node.results)]
+        return common_device([v.type.device for v in variables], "a compiled function")
 
     def __str__(self) -> str:
         names: dict[Variable, str] = {}

@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fervor._src import convert, core, tree
+from fervor._src import basic, convert, core, tree
 from fervor._src.autograd import backward, cells
 from fervor._src.convert import TensorLike
-from fervor._src.devices import Device, as_device
+from fervor._src.devices import HOST, Accelerator, Device, DeviceLike, as_device, is_device
 from fervor._src.dtypes import DType, DTypeLike
 from fervor._src.errors import TracedValueError
 from fervor._src.ops import (
@@ -73,7 +73,7 @@ class Tensor:
     _type: TensorType
 
     def __init__(
-        self, value: TensorLike, *, dtype: DTypeLike | None = None, device: Device | None = None
+        self, value: TensorLike, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
     ) -> None:
         self._become(creation.constant(value, dtype=dtype, device=device))
 
@@ -92,7 +92,9 @@ class Tensor:
     def new_full(
         self, shape: ShapeLike, value: TensorLike, *, dtype: DTypeLike | None = None
     ) -> Tensor:
-        return creation.full(shape, value, dtype=self.dtype if dtype is None else dtype)
+        return creation.full(
+            shape, value, dtype=self.dtype if dtype is None else dtype, device=self.device
+        )
 
     def new_zeros(self, shape: ShapeLike, *, dtype: DTypeLike | None = None) -> Tensor:
         return self.new_full(shape, 0, dtype=dtype)
@@ -141,11 +143,14 @@ class Tensor:
         return core.known_value(self)._trace is None
 
     def realize(self) -> Tensor:
-        """Values are computed at once, so there is nothing to wait for."""
+        """Waits until the tensor's device has done its work."""
+        self.device.synchronize()
         return self
 
+    block_until_ready = realize
+
     def to_numpy(self) -> NDArray[Any]:
-        """A read-only array over the same memory. bfloat16 is widened to float32."""
+        """A read-only array, on the CPU over the same memory. bfloat16 is widened to float32."""
         return convert.to_numpy(self, "to_numpy()")
 
     numpy = to_numpy
@@ -166,15 +171,29 @@ class Tensor:
     def tolist(self) -> Any:
         return convert.to_numpy(self, "tolist()").tolist()
 
-    def to(self, target: Device | DTypeLike) -> Tensor:
-        """On another device, or with another dtype."""
-        if isinstance(target, Device) or (isinstance(target, str) and target == "cpu"):
-            as_device(target)
-            return core.alias(self)
-        return self.cast(target)
+    def to(
+        self,
+        target: Any = None,
+        dtype: DTypeLike | None = None,
+        *,
+        device: DeviceLike | None = None,
+    ) -> Tensor:
+        """On another device, with another dtype, or both. A tensor stands for its own two."""
+        if isinstance(target, Tensor):
+            device, dtype = target.device, target.dtype
+        elif target is not None:
+            device, dtype = (target, dtype) if is_device(target) else (device, target)
+        moved = basic.transfer(self, self.device if device is None else as_device(device))
+        return moved if dtype is None else moved.cast(dtype)
 
     def cpu(self) -> Tensor:
-        return core.alias(self)
+        return basic.transfer(self, HOST)
+
+    def cuda(self, device_id: int = 0) -> Tensor:
+        """On `Accelerator(device_id)`, whoever made that."""
+        return self.to(Accelerator(device_id))
+
+    gpu = cuda
 
     def type_as(self, other: Tensor) -> Tensor:
         return self.cast(other.dtype)
@@ -261,7 +280,8 @@ class Tensor:
             return f"Tensor({self._type}, traced by {trace.name})"
         values = np.array2string(self.to_numpy(), separator=", ", prefix="Tensor(")
         shape = f", shape={self.shape}" if self.ndim > 1 and 0 in self.shape else ""
-        return f"Tensor({values}{shape}, dtype={self.dtype})"
+        place = "" if self.device is as_device(None) else f", device={self.device}"
+        return f"Tensor({values}{shape}, dtype={self.dtype}{place})"
 
     def __str__(self) -> str:
         return str(self.to_numpy()) if self.is_realized else repr(self)
@@ -420,4 +440,4 @@ class Tensor:
 
     @property
     def type(self) -> TensorType:
-        return TensorType(self._type.dtype, self._type.shape)
+        return TensorType(self._type.dtype, self._type.shape, self._type.device)

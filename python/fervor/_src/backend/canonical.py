@@ -165,5 +165,7 @@ def _custom(
     """A kernel sees its true rank, and knows which of its sizes are equal."""
     symbol = functools.cache(lambda size: 1 if size == 1 else new(size))
     operands = [tuple(map(symbol, shape)) for shape in shapes]
-    types = tuple(TensorType(type.dtype, tuple(map(symbol, type.shape))) for type in results)
+    types = tuple(
+        TensorType(type.dtype, tuple(map(symbol, type.shape)), type.device) for type in results
+    )
     return operands, {**params, "results": types}

@@ -9,6 +9,7 @@ from fervor._core import Buffer
 from fervor._src import primitives as p
 from fervor._src.backend import rmo
 from fervor._src.backend.canonical import FORMS
+from fervor._src.backend.placement import runner
 from fervor._src.backend.programs import Program, program_for
 from fervor._src.core import RUNNERS, Params, Primitive, alias, make_tensor
 from fervor._src.dtypes import DType
@@ -60,7 +61,7 @@ def _prepare(primitive: Primitive, operands: Sequence[Tensor], params: Params) -
         scope.symbol, results[0].shape, *[x.shape for x in operands], **params
     )
     types = [TensorType(x.dtype, shape) for x, shape in zip(operands, shapes, strict=True)]
-    key = repr((primitive, types, general))
+    key = repr((primitive, types, general, results[0].device))
     program = _programs.get(key)
     if program is None:
         inputs, outputs = [Variable(t) for t in types], [Variable(t) for t in results]
@@ -112,6 +113,11 @@ def _bitcast(primitive: Primitive, operands: Sequence[Tensor], params: Params) -
     return [make_tensor(type, None, operands[0]._data.view_as(type.dtype.value))]
 
 
+def _transfer(primitive: Primitive, operands: Sequence[Tensor], params: Params) -> list[Tensor]:
+    (type,) = primitive.result_types(operands, params)
+    return [make_tensor(type, None, operands[0]._data.to(str(type.device)))]
+
+
 def _concat(primitive: Primitive, operands: Sequence[Tensor], params: Params) -> list[Tensor]:
     """Joins in groups, since each number of operands needs a plan."""
     while len(operands) > _MAX_JOINED:
@@ -125,8 +131,8 @@ def _call(primitive: Primitive, operands: Sequence[Tensor], params: Params) -> l
     if not body.outputs:
         return []
     if "program" not in body.derived:
-        body.derived["program"] = program_for(rmo.write(body), body.derived.get("fuse", True))
-    buffers = body.derived["program"].run([x._data for x in operands], ())
+        body.derived["program"] = runner(body, body.derived.get("fuse", True))
+    buffers = body.derived["program"]([x._data for x in operands], ())
     return [make_tensor(v.type, None, data) for v, data in zip(body.outputs, buffers, strict=True)]
 
 
@@ -147,6 +153,7 @@ def install() -> None:
             p.size: _size,
             p.stop_gradient: _identity,
             p.bitcast: _bitcast,
+            p.transfer: _transfer,
             p.concat: _concat,
             p.call: _call,
             p.operation: _operation,

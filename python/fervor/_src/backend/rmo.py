@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from fervor._core import Buffer
 from fervor._src import primitives as p
 from fervor._src.core import Primitive
+from fervor._src.devices import HOST
 from fervor._src.dtypes import DType
 from fervor._src.shapes import TensorType
 from fervor._src.sizes import Dim, reopened, rmo_text
@@ -154,8 +155,10 @@ class _Writer:
         inputs = [self.define(f"input {_type(v.type)}")[0] for v in graph.inputs]
         outputs = self.inline(graph, inputs, location)
         name = f"@body{len(self.graphs)}"
+        device = HOST if is_body else graph.device()
+        place = "" if device is HOST else f"on {_string(str(device))} "
         self.graphs.append(
-            f"rmo.graph {f'{name} ' * is_body}{{\n{''.join(self.lines)}"
+            f"rmo.graph {f'{name} ' * is_body}{place}{{\n{''.join(self.lines)}"
             f"  rmo.output {', '.join(outputs)}\n}}\n"
         )
         return name
@@ -192,7 +195,7 @@ class _Writer:
 
     def node(self, node: Node, operands: list[str], location: str) -> list[str]:
         primitive, params = node.primitive, node.params
-        if primitive is p.stop_gradient:
+        if primitive in (p.stop_gradient, p.transfer):
             return operands
         if "body" in params:
             return self.inline(params["body"], operands, location)

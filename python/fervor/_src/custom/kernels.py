@@ -8,10 +8,11 @@ from typing import Any, TypeAlias, overload
 
 import numpy as np
 
+from fervor._src import basic
 from fervor._src import primitives as p
 from fervor._src.convert import TensorLike, as_tensor
 from fervor._src.core import bind_all
-from fervor._src.devices import Device, as_device
+from fervor._src.devices import HOST, Device, as_device
 from fervor._src.dtypes import DType, as_dtype, integer_range
 from fervor._src.shapes import TensorType, as_shape
 from fervor._src.staging import StagingTrace
@@ -66,12 +67,12 @@ def _parameter(name: Any, value: Any) -> tuple[str, str, Any]:
     return name, repr(value), value
 
 
-def _result_type(type: Any) -> TensorType:
+def _result_type(type: Any, device: Device) -> TensorType:
     if not isinstance(type, TensorType):
         raise TypeError(
             f"out_types must be a TensorType, such as `x.type`, or a list, not {type!r}"
         )
-    return TensorType(as_dtype(type.dtype), as_shape(type.shape), as_device(type.device))
+    return TensorType(as_dtype(type.dtype), as_shape(type.shape), device)
 
 
 @overload
@@ -108,7 +109,6 @@ def call_custom_kernel(
     `kernel_path` is a Mojo file, a package folder or a `.mojoc`, or a list of such. There is one
     result for one type and a list for a list. `parameters` are the kernel's compile-time ones.
     """
-    as_device(device)
     if not isinstance(func_name, str):
         raise TypeError(f"the name of a kernel is a string, not {func_name!r}")
     paths = kernel_path if isinstance(kernel_path, list | tuple) else [kernel_path]
@@ -116,12 +116,16 @@ def call_custom_kernel(
     if not paths or not types:
         raise ValueError(f"the kernel {func_name!r} needs at least one path and one result type")
     operands = [as_tensor(x) for x in (values if isinstance(values, list | tuple) else [values])]
+    if device is not None:
+        operands = [basic.transfer(x, as_device(device)) for x in operands]
+    # The kernel runs where its operands are. With none, it goes where a new tensor would.
+    place = HOST if operands else as_device(device)
     params = {
         "name": func_name,
         "paths": tuple(map(_path, paths)),
         "parameters": tuple(sorted(_parameter(*item) for item in (parameters or {}).items())),
         "batch": 0,
-        "results": tuple(map(_result_type, types)),
+        "results": tuple(_result_type(type, place) for type in types),
     }
     results = bind_all(p.custom, operands, params)
     return results[0] if isinstance(out_types, TensorType) else results

@@ -10,7 +10,7 @@ import numpy as np
 from fervor._src import basic, tensor
 from fervor._src.convert import TensorLike, as_tensor, as_type, is_array, scalar
 from fervor._src.core import alias
-from fervor._src.devices import Device, as_device, defaults
+from fervor._src.devices import HOST, DeviceLike, as_device, default_device, defaults
 from fervor._src.dtypes import DType, DTypeLike, as_dtype
 from fervor._src.ops.binary import where
 from fervor._src.shapes import ShapeLike, as_axis, as_shape, replaced
@@ -21,15 +21,21 @@ if TYPE_CHECKING:
 
 
 def constant(
-    value: TensorLike, *, dtype: DTypeLike | None = None, device: Device | None = None
+    value: TensorLike, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
 ) -> Tensor:
-    """A copy of `value`. An array keeps its dtype, and Python floats get the default."""
-    as_device(device)
+    """A copy of `value`. An array keeps its dtype, and Python floats get the default.
+
+    Without `device`, a tensor stays where it is.
+    """
+    if device is not None:
+        with default_device(device):
+            return basic.transfer(constant(value, dtype=dtype), as_device(device))
     if is_array(value) and not isinstance(value, tensor.Tensor | np.generic):
-        shared = as_tensor(value)
-        copy = as_tensor(shared.to_numpy().copy())
-        value = basic.cast(copy, shared.dtype)
-    return alias(as_tensor(value)) if dtype is None else as_type(value, as_dtype(dtype))
+        value = as_tensor(value)
+        if value.device is HOST:
+            value = basic.cast(as_tensor(value.to_numpy().copy()), value.dtype)
+    x = as_tensor(value) if dtype is None else as_type(value, as_dtype(dtype))
+    return alias(x) if isinstance(value, tensor.Tensor) else basic.transfer(x, as_device(None))
 
 
 def full(
@@ -37,34 +43,50 @@ def full(
     value: TensorLike,
     *,
     dtype: DTypeLike | None = None,
-    device: Device | None = None,
+    device: DeviceLike | None = None,
 ) -> Tensor:
     return basic.broadcast(constant(value, dtype=dtype, device=device), as_shape(shape))
 
 
 def zeros(
-    shape: ShapeLike, *, dtype: DTypeLike | None = None, device: Device | None = None
+    shape: ShapeLike, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
 ) -> Tensor:
     return full(shape, 0.0, dtype=dtype, device=device)
 
 
 def ones(
-    shape: ShapeLike, *, dtype: DTypeLike | None = None, device: Device | None = None
+    shape: ShapeLike, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
 ) -> Tensor:
     return full(shape, 1.0, dtype=dtype, device=device)
 
 
-def full_like(x: TensorLike, value: TensorLike, *, dtype: DTypeLike | None = None) -> Tensor:
+def full_like(
+    x: TensorLike,
+    value: TensorLike,
+    *,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike | None = None,
+) -> Tensor:
     x = as_tensor(x)
-    return full(x.shape, value, dtype=x.dtype if dtype is None else dtype)
+    return full(
+        x.shape, value, dtype=x.dtype if dtype is None else dtype, device=device or x.device
+    )
 
 
-def zeros_like(x: TensorLike, *, dtype: DTypeLike | None = None) -> Tensor:
-    return full_like(x, 0, dtype=dtype)
+def zeros_like(
+    x: TensorLike, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
+) -> Tensor:
+    return full_like(x, 0, dtype=dtype, device=device)
 
 
-def ones_like(x: TensorLike, *, dtype: DTypeLike | None = None) -> Tensor:
-    return full_like(x, 1, dtype=dtype)
+def ones_like(
+    x: TensorLike, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None
+) -> Tensor:
+    return full_like(x, 1, dtype=dtype, device=device)
+
+
+def _iota(count: Dim, device: DeviceLike | None) -> Tensor:
+    return basic.transfer(basic.iota(count), as_device(device))
 
 
 def _number(value: Any) -> Any:
@@ -77,7 +99,7 @@ def arange(
     step: float = 1,
     *,
     dtype: DTypeLike | None = None,
-    device: Device | None = None,
+    device: DeviceLike | None = None,
 ) -> Tensor:
     """As in NumPy: integers give int64, unless `dtype` says otherwise."""
     first, last, by = map(_number, (0, start, step) if stop is None else (start, stop, step))
@@ -87,7 +109,7 @@ def arange(
     if not is_whole and not math.isfinite((last - first) / by):
         raise ValueError(f"arange: the range from {first} to {last} by {by} has no finite length")
     count = -((first - last) // by) if is_whole else math.ceil((last - first) / by)
-    values = basic.cast(basic.iota(max(count, 0)), DType.int64 if is_whole else DType.float64)
+    values = basic.cast(_iota(max(count, 0), device), DType.int64 if is_whole else DType.float64)
     if isinstance(first, Size) or first != 0 or by != 1:
         values = values * by + first
     chosen, _ = defaults(DType.int64 if is_whole and dtype is None else dtype, device)
@@ -101,11 +123,11 @@ def linspace(
     endpoint: bool = True,
     *,
     dtype: DTypeLike | None = None,
-    device: Device | None = None,
+    device: DeviceLike | None = None,
 ) -> Tensor:
     (count,) = as_shape(num)
     first, last = as_type(start, DType.float64), as_type(stop, DType.float64)
-    places = basic.cast(basic.iota(count), DType.float64)
+    places = basic.cast(_iota(count, device), DType.float64)
     intervals = scalar(count - 1 if endpoint else count, DType.float64).clip(1)
     values = where(places == intervals, last, first + places * ((last - first) / intervals))
     return basic.cast(values, defaults(dtype, device)[0])
@@ -116,16 +138,18 @@ def hann_window(
     *,
     periodic: bool = True,
     dtype: DTypeLike | None = None,
-    device: Device | None = None,
+    device: DeviceLike | None = None,
 ) -> Tensor:
     if window_length == 1:
         return ones(1, dtype=dtype, device=device)
-    angles = linspace(0, 2 * math.pi, window_length, not periodic, dtype=DType.float64)
+    angles = linspace(
+        0, 2 * math.pi, window_length, not periodic, dtype=DType.float64, device=device
+    )
     return basic.cast(0.5 - 0.5 * angles.cos(), defaults(dtype, device)[0])
 
 
-def _diagonal_numbers(rows: Dim, columns: Dim) -> Tensor:
-    return basic.iota(columns) - basic.positions((rows, columns), 0)
+def _diagonal_numbers(rows: Dim, columns: Dim, device: DeviceLike | None) -> Tensor:
+    return _iota(columns, device) - basic.positions((rows, columns), 0)
 
 
 def eye(
@@ -134,16 +158,18 @@ def eye(
     k: Dim = 0,
     *,
     dtype: DTypeLike | None = None,
-    device: Device | None = None,
+    device: DeviceLike | None = None,
 ) -> Tensor:
     rows, columns = as_shape((n, n if m is None else m))
-    return basic.cast(_diagonal_numbers(rows, columns) == as_size(k), defaults(dtype, device)[0])
+    return basic.cast(
+        _diagonal_numbers(rows, columns, device) == as_size(k), defaults(dtype, device)[0]
+    )
 
 
 def _triangle(x: Tensor, k: int, upper: bool) -> Tensor:
     if x.ndim < 2:
         raise ValueError(f"a triangle needs at least two axes, but the shape is {x.shape}")
-    diagonals = _diagonal_numbers(*x.shape[-2:])
+    diagonals = _diagonal_numbers(x.shape[-2], x.shape[-1], x.device)
     kept = diagonals >= as_size(k) if upper else diagonals <= as_size(k)
     return where(kept, x, basic.constant(0, x.dtype))
 

@@ -12,7 +12,7 @@ from fervor._core import Buffer
 from fervor._src import basic, composites
 from fervor._src.convert import TensorLike, as_type, from_buffer
 from fervor._src.core import bind
-from fervor._src.devices import Device, defaults
+from fervor._src.devices import Device, DeviceLike, as_device, defaults
 from fervor._src.dtypes import DType, DTypeLike
 from fervor._src.shapes import ShapeLike, as_shape
 from fervor._src.sizes import product
@@ -79,18 +79,22 @@ class Draws:
         self.count = 0
 
 
-def next_key() -> Tensor:
+def next_key(device: DeviceLike | None = None) -> Tensor:
+    """What is drawn from it is made on `device`."""
     if (draws := state.draws) is None:
-        return from_buffer(reserve_keys(1))
-    draws.count += 1
-    return draws.first_key + (draws.count - 1)
+        key = from_buffer(reserve_keys(1))
+    else:
+        key = draws.first_key + draws.count
+        draws.count += 1
+    return basic.transfer(key, as_device(device))
 
 
-def _draw(shape: ShapeLike, dtype: DType, normal: bool) -> Tensor:
+def _draw(shape: ShapeLike, dtype: DType, device: Device, normal: bool) -> Tensor:
     if not dtype.is_float():
         raise TypeError(f"random tensors are of floats, not {dtype}")
     sizes = as_shape(shape)
-    values = bind(composites.random, next_key(), count=product(sizes), dtype=dtype, normal=normal)
+    key = next_key(device)
+    values = bind(composites.random, key, count=product(sizes), dtype=dtype, normal=normal)
     return basic.reshape(values, sizes)
 
 
@@ -100,9 +104,9 @@ def uniform(
     high: TensorLike = 1.0,
     *,
     dtype: DTypeLike | None = None,
-    device: Device | None = None,
+    device: DeviceLike | None = None,
 ) -> Tensor:
-    unit = _draw(shape, defaults(dtype, device)[0], normal=False)
+    unit = _draw(shape, *defaults(dtype, device), normal=False)
     start = as_type(low, unit.dtype)
     return start + unit * (as_type(high, unit.dtype) - start)
 
@@ -113,7 +117,7 @@ def gaussian(
     std: TensorLike = 1.0,
     *,
     dtype: DTypeLike | None = None,
-    device: Device | None = None,
+    device: DeviceLike | None = None,
 ) -> Tensor:
-    unit = _draw(shape, defaults(dtype, device)[0], normal=True)
+    unit = _draw(shape, *defaults(dtype, device), normal=True)
     return as_type(mean, unit.dtype) + unit * as_type(std, unit.dtype)

@@ -37,7 +37,9 @@ def _rounded(function: str, x: Tensor) -> Tensor:
 
 def _classified(function: str, x: Tensor) -> Tensor:
     return (
-        apply(function, x) if x.dtype.is_float() else basic.filled(TensorType(DType.bool, x.shape))
+        apply(function, x)
+        if x.dtype.is_float()
+        else basic.filled(TensorType(DType.bool, x.shape, x.device))
     )
 
 

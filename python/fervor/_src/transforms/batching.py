@@ -36,7 +36,7 @@ class BatchTrace(Trace):
     def examples(self, batch: Tensor) -> Tensor:
         shape = batch.shape[1:]
         held = basic.reshape(batch, (self.size, *shape))
-        return make_tensor(TensorType(batch.dtype, shape), self, held)
+        return make_tensor(TensorType(batch.dtype, shape, batch.device), self, held)
 
     def split(self, x: Tensor) -> tuple[Tensor, bool]:
         return (x._data, True) if x._trace is self else (x, False)
@@ -132,11 +132,14 @@ def _scatter(
 
 def _custom(size: Dim, batched: Batched, *operands: Tensor, **params: Any) -> list[Tensor]:
     params["batch"] += 1
-    params["results"] = tuple(TensorType(t.dtype, (size, *t.shape)) for t in params["results"])
+    params["results"] = tuple(
+        TensorType(t.dtype, (size, *t.shape), t.device) for t in params["results"]
+    )
     return bind_all(p.custom, as_batches(size, batched, operands), params)
 
 
 _ELEMENTWISE = [*p.FUNCTIONS.values(), *composites.ACTIVATIONS, p.cast, p.bitcast, p.stop_gradient]
+_ELEMENTWISE += [p.transfer]
 _ALONG_AXIS = [p.concat, p.cumulate, composites.softmax, composites.logsoftmax]
 
 BATCH_RULES.update(

@@ -35,7 +35,8 @@ def structure_of(graph: Graph) -> Hashable:
         settings = [tuple(map(structure_of, graphs_in(v))) or repr(v) for v in node.params.values()]
         nodes.append((node.primitive, *settings, *[numbers[v] for v in node.operands]))
         numbers.update({v: len(numbers) + i for i, v in enumerate(node.results)})
-    return tuple(v.type for v in graph.inputs), tuple(nodes), *[numbers[v] for v in graph.outputs]
+    types = tuple((v.type, v.type.device) for v in graph.inputs)
+    return types, tuple(nodes), *[numbers[v] for v in graph.outputs]
 
 
 def _call_derived(
@@ -43,6 +44,7 @@ def _call_derived(
 ) -> list[Tensor]:
     if state.staging is not None:
         return list(function(*operands))
+    key = key, *[x.device for x in operands]
     found = body.derived.get(key)
     if found is None:
         found = stage(function, [x._type for x in operands], "compile")

@@ -15,9 +15,10 @@ from fervor._src import primitives as p
 from fervor._src import tree
 from fervor._src.autograd.cells import STATE
 from fervor._src.backend import rmo
-from fervor._src.backend.programs import program_for
+from fervor._src.backend.placement import runner
 from fervor._src.convert import as_tensor, is_array
 from fervor._src.core import bind_all, buffer_of
+from fervor._src.devices import default
 from fervor._src.errors import TracedValueError
 from fervor._src.ops.random import reserve_keys
 from fervor._src.shapes import TensorType, check_size
@@ -63,10 +64,12 @@ class _Entry:
     def __init__(self, key: Hashable, traced: Traced, fuse: bool) -> None:
         self.key, self.scope, self.results = key, traced.scope, traced.results
         self.types = [variable.type for variable in traced.graph.outputs]
-        self.run = program_for(rmo.write(traced.graph), fuse).run if self.types else _run_nothing
-        self.captured: list[Buffer] = [x._data for x in traced.captured]
+        self.run = runner(traced.graph, fuse) if self.types else _run_nothing
         self.draws = traced.draws.count
         self.first_key = traced.draws.first_key._data
+        self.captured: list[Buffer] = [x._data for x in traced.captured]
+        if (place := str(traced.graph.device())) != "cpu":
+            self.captured = [x if x is self.first_key else x.to(place) for x in self.captured]
         self.footprint = traced.footprint
         self.last_used = 0.0
 
@@ -95,7 +98,9 @@ class _Shortcut:
             return entry.scope.evaluate(leaf.terms, sizes) if is_own else leaf
 
         self.entry = entry
-        self.types = [TensorType(t.dtype, tuple(map(value, t.shape))) for t in entry.types]
+        self.types = [
+            TensorType(t.dtype, tuple(map(value, t.shape)), t.device) for t in entry.types
+        ]
         for type in self.types:
             check_size(type)
         structure, others = entry.results.structure, entry.results.others
@@ -112,7 +117,7 @@ def _describe(
     """The key of a shortcut, the buffers and the tensors, for arguments of any kind."""
     # A list, so that no call without keywords has the structure of one with them.
     leaves, structure = tree.tree_flatten((args, kwargs) if kwargs else [*args])
-    key: list[Any] = [state.default_float, structure]
+    key: list[Any] = [state.default_float, default.name, structure]
     buffers, tensors = [], []
     for leaf in leaves:
         if type(leaf) is not Tensor:
@@ -189,7 +194,7 @@ class CompiledFunction:
         # This is the whole cost of a call on small tensors, so it is written out flat.
         if state.depth:
             return self._call_nested(args, kwargs)
-        key: list[Any] = [state.default_float]
+        key: list[Any] = [state.default_float, default.name]
         buffers = []
         for x in args:
             if type(x) is not Tensor or x._trace is not None:

@@ -177,7 +177,7 @@ def _value_and_grad(
         value = values[0]
         if value.ndim or not value.dtype.is_float():
             raise TypeError(f"{name} needs a scalar result that is a float, not {value.type}")
-        gradients = pullback([basic.constant(1, value.dtype), *[None] * (len(values) - 1)])
+        gradients = pullback([basic.filled(value.type, 1), *[None] * (len(values) - 1)])
         finished = iter(_finished(gradients, flat.primals, create_graph))
         result = (value, *flat.auxiliary(values)) if has_aux else value
         return result, unpack(tree.build(flat.structure, finished))

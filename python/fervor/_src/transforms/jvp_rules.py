@@ -164,7 +164,7 @@ def _scaled_by(slope: Callable[[Tensor], Tensor]) -> Callable[..., Tensor | None
     return _from_partials(lambda t, y, x: t * widened(slope)(x))
 
 
-_LINEAR = [p.cast, p.broadcast, p.reshape, p.transpose, p.slice, p.update, p.concat]
+_LINEAR = [p.cast, p.transfer, p.broadcast, p.reshape, p.transpose, p.slice, p.update, p.concat]
 
 JVP_RULES.update({p.FUNCTIONS[name]: _from_partials(*each) for name, each in _PARTIALS.items()})
 JVP_RULES.update({each: _linear(each) for each in [*_LINEAR, p.gather, p.scatter]})

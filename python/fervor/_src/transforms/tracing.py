@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fervor._src import tensor, tree
 from fervor._src.convert import is_array
+from fervor._src.devices import default
 from fervor._src.ops.random import Draws
 from fervor._src.shapes import TensorType, as_axis
 from fervor._src.sizes import Dim, Scope
@@ -98,10 +99,10 @@ class Call:
 
     def key(self) -> Hashable:
         statics = tuple((i, static_key(leaf)) for i, leaf in self.template.others.items())
-        dtypes = tuple(x.dtype for x in self.tensors)
+        kinds = default.name, *[(x.dtype, x.device) for x in self.tensors]
         traces = tuple(getattr(leaf, "_trace", None) for leaf in self.leaves)
         shapes = tuple(self.shapes)
-        return state.default_float, self.template.structure, statics, dtypes, shapes, traces
+        return state.default_float, self.template.structure, statics, kinds, shapes, traces
 
 
 @dataclass
@@ -122,7 +123,7 @@ def trace_call(
     scope, draws = Scope(), Draws()
     symbols: dict[int | str, Dim] = {name: scope.symbol(n, name) for name, n in call.sizes.items()}
     types = [
-        TensorType(x.dtype, tuple(symbols[n] if isinstance(n, str) else n for n in shape))
+        TensorType(x.dtype, tuple(symbols[n] if isinstance(n, str) else n for n in shape), x.device)
         for x, shape in zip(call.tensors, call.shapes, strict=True)
     ]
     templates = []

@@ -146,6 +146,7 @@ TRANSPOSE_RULES.update(
         p.FUNCTIONS["select"]: _select,
         p.stop_gradient: lambda g, x: [g],
         p.cast: lambda g, x, dtype: [basic.cast(g, x.type.dtype)],
+        p.transfer: lambda g, x, device: [basic.transfer(g, x.type.device)],
         p.broadcast: lambda g, x, shape: [g],
         p.reshape: lambda g, x, shape: [basic.reshape(g, x.type.shape)],
         p.transpose: lambda g, x, order: [basic.transpose(g, basic.inverse(order))],

@@ -1,0 +1,55 @@
+// Writes one kernel: for the CPU in Glue.cpp, and for a device in DeviceGlue.cpp.
+#pragma once
+
+#include "graph/glue/ElementText.h"
+
+namespace fervor::graph {
+
+class KernelText {
+public:
+  KernelText(MojoText &text, mogg::KernelOp kernel) : text(text), kernel(kernel), elements(text) {}
+
+  void write();
+  void writeBody(Block &body);
+
+private:
+  static StringRef spellBool(bool value) { return value ? "True" : "False"; }
+  static ArrayRef<Expr> shapeOfPort(Operation *port);
+  static Type elementOfPort(Operation *port);
+
+  /// Writes a closure that copies what it captures, and returns its name.
+  std::string closure(StringRef stem, const Twine &arguments, const Twine &result,
+                      function_ref<void()> body);
+  /// Fetches the sizes, and the buffers that `user` needs.
+  void writeArguments(Operation *user);
+  void writeRows(mogg::RowsOp rows);
+  void writeLoop(mogg::LoopOp loop);
+  /// Returns the call that gives the loop's result, or else writes the loop whole.
+  std::string writeRange(mogg::LoopOp loop, const std::string &range);
+
+  void writeClosureBody(mogg::ClosureOp port, const std::string &width);
+  /// These write the functions or the struct that a port needs, and return what refers to them.
+  std::string writeMatmulPort(Operation *port, bool isResult, Type element);
+  std::string writeTensorPort(Operation *port, bool isResult, bool isForDevice);
+  /// In the order in which `execute` takes them.
+  SmallVector<std::string> writeTensorPorts(mogg::ExecuteOp execute, bool isForDevice = false);
+  void writeMatmul(mogg::MatmulOp matmul);
+  void writeExecute(mogg::ExecuteOp execute);
+  void writeEntryPoint(function_ref<void()> body, bool isGuarded = false);
+
+  /// Writes what each thread does, and an entry point in which `start` runs that as `grid`.
+  void writeGrid(function_ref<void()> work, function_ref<void()> start, bool mayFault = false);
+  void writeThreads(mogg::ThreadsOp threads);
+  void writeTeam(mogg::ThreadsOp threads);
+  std::string writeTilePort(Operation *port, bool isResult);
+  void writeTiles(mogg::MatmulOp matmul);
+  void writeExecuteOnDevice(mogg::ExecuteOp execute);
+  /// Calls a function for the CPU, between copies of its buffers.
+  void writeTransfers(mogg::ExecuteOp execute, StringRef function);
+
+  MojoText &text;
+  mogg::KernelOp kernel;
+  ElementText elements;
+};
+
+} // namespace fervor::graph

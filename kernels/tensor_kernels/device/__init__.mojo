@@ -1,0 +1,1 @@
+"""The schedules of a graph that runs on a GPU. Nothing is vectorised: a thread holds scalars."""
