@@ -1,5 +1,7 @@
 """Attention, against the whole matrix of scores in NumPy."""
 
+import re
+
 import numpy as np
 import pytest
 from checks import assert_same, check_derivatives, exact, sample
@@ -40,26 +42,35 @@ def operands(heads, key_heads, queries, keys, width, value_width, dtype=fv.float
 @pytest.mark.parametrize("causal", [False, True])
 @pytest.mark.parametrize(
     "sizes",
-    [(4, 4, 16, 16, 8, 8), (4, 2, 70, 150, 19, 5), (1, 1, 333, 200, 64, 33), (3, 1, 1, 9, 1, 2)],
+    [
+        (4, 4, 16, 16, 8, 8),
+        (4, 2, 70, 150, 19, 5),
+        (1, 1, 333, 200, 64, 33),
+        (3, 1, 1, 9, 1, 2),
+        (20, 2, 3, 141, 19, 10),
+    ],
 )
 def test_values_and_gradients(sizes, causal):
     arrays = operands(*sizes)
-    results = with_gradients(*arrays, is_causal=causal)
-    for actual, expected in zip(results, reference(*arrays, causal=causal), strict=True):
-        assert_same(actual, expected, slack=10, dtype=fv.float32)
+    expected = reference(*arrays, causal=causal)
+    assert_same(attend(*arrays[:3], is_causal=causal), expected[0], fv.float32, slack=10)
+    for actual, wanted in zip(with_gradients(*arrays, is_causal=causal), expected, strict=True):
+        assert_same(actual, wanted, fv.float32, slack=10)
 
 
 @pytest.mark.parametrize("kind", ["bool", "float"])
-def test_masks_broadcast_and_may_hide_a_whole_row(kind):
-    arrays = operands(2, 2, 67, 90, 8, 8, fv.float64)
-    mask = sample((2, 1, 67, 90), fv.bool)
-    mask[:, :, 3] = mask[:, :, 5, :80] = False
+@pytest.mark.parametrize("queries", [2, 67])
+def test_masks_broadcast_and_may_hide_a_whole_row(kind, queries):
+    arrays = operands(2, 2, queries, 90, 8, 8, fv.float64)
+    mask = sample((2, 1, queries, 90), fv.bool)
+    mask[:, :, 1] = mask[:, :, 0, :80] = False
     if kind == "float":
         mask = np.where(mask, sample(mask.shape, fv.float64), -np.inf)[0, 0]
     results = fv.compile(with_gradients)(*arrays, mask, scale=3.0)
     for actual, expected in zip(results, reference(*arrays, mask, scale=3), strict=True):
         assert_same(actual, expected, slack=10)
-    assert not results[0][:, :, 3].any()
+    assert not results[0][:, :, 1].any()
+    assert_same(attend(*arrays[:3], mask, scale=3.0), results[0].to_numpy(), slack=10)
 
 
 def test_second_derivatives_with_those_of_the_mask():
@@ -106,6 +117,15 @@ def test_views_of_one_projection_and_a_mask_are_not_copied():
     assert len(compiled.explain(fused, mask).kernels) == 1
     q, k, v = fused.transpose(2, 0, 3, 1, 4)
     assert_same(compiled(fused, mask), reference(q, k, v, q, mask)[0].swapaxes(1, 2), fv.float32)
+
+
+def test_memory_is_linear_in_the_length():
+    def gradient(q, mask):
+        return fv.grad(lambda q: attend(q, q, q, mask, 0.1, is_causal=True).sum())(q)
+
+    q, mask = sample((1, 2, 8192, 8)), sample((8192,), fv.bool)
+    summary = str(fv.compile(gradient).explain(q, mask))
+    assert int(re.search(r"(\d+) bytes of intermediate", summary)[1]) < 8 * q.nbytes
 
 
 def test_half_floats_matrices_and_empty_sizes():

@@ -55,6 +55,7 @@ CASES = [
     ((2, 11, 12, 6), (2, 3, 2, 9), (1, 2), (2, 1), [(0, 3), (4, 1)], 3),
     ((2, 30, 12, 43), (3, 3, 1, 43), (2, 1), (1, 2), [(1, 1), (0, 0)], 43),
     ((2, 700, 4), (5, 1, 8), (3,), (2,), [(9, 1)], 4),
+    ((1, 9, 37, 24), (2, 5, 1, 24), (1, 2), (1, 1), [(1, 0), (2, 2)], 24),
     ((1, 6, 210, 80), (3, 3, 80, 16), (1, 1), (1, 1), [(0, 0), (1, 1)], 1),
     ((2, 5, 6, 7, 3), (2, 3, 2, 3, 4), (2, 1, 2), (1, 1, 1), [(1, 0), (1, 1), (0, 1)], 1),
 ]
@@ -183,6 +184,13 @@ def test_empty_sizes():
         assert value.item() == 0
         assert_same(dx, np.zeros(image, np.float32))
         assert_same(dw, np.zeros(filter, np.float32))
+
+
+def test_windows_of_padding_alone():
+    x = sample((1, 0, 2))
+    value, slope = fv.jvp(lambda x: fv.max_pool1d(x, 2, padding=1), [x], [x])
+    assert_same(value, np.full((1, 1, 2), -np.inf, np.float32))
+    assert_same(slope, np.zeros((1, 1, 2), np.float32))
 
 
 def test_padding_that_no_memory_holds():

@@ -7,6 +7,7 @@ from ..matmul.strips import Sums
 from ..matmul.vectors import LANES, Vector
 from ..matmul.view import Extent, View, pieces
 from ..room import Room, threads_for
+from .decoding import decode, suits_decoding
 from .interface import Problem
 from ..products import multiply
 from .scores import (
@@ -31,6 +32,8 @@ def attend[
 ](problem: Problem[dtype], output: Address[dtype], statistics: Address[dtype]):
     if problem.batches * problem.heads * problem.queries == 0:
         return
+    if suits_decoding(problem):
+        return decode(problem, output, statistics)
     var heads = problem.batches * problem.key_heads
     var blocks = query_blocks(problem)
     var threads = threads_for(work_of(problem))

@@ -37,6 +37,8 @@ struct Problem[dtype: DType](ImplicitlyCopyable):
     var threshold: Int
     """Dropout removes a weight whose 32 random bits are less."""
     var read: Callback[Self.dtype]
+    var differentiated: Bool
+    """If so, the scores must round exactly as they will in the backward pass."""
 
 
 @always_inline
@@ -62,6 +64,7 @@ def _problem[
         masked,
         threshold,
         read,
+        differentiated=True,
     )
 
 
@@ -90,7 +93,7 @@ def _read_operand[
             read_block(seeds, block)
 
 
-struct Attention[causal: Bool, masked: Bool, threshold: Int]:
+struct Attention[causal: Bool, masked: Bool, threshold: Int, differentiated: Bool = True]:
     """`statistics` gets each query's greatest score, and the reciprocal of its sum."""
 
     @always_inline
@@ -112,6 +115,7 @@ struct Attention[causal: Bool, masked: Bool, threshold: Int]:
         var problem = _problem[Self.causal, Self.masked, Self.threshold](
             scale, query, value, callback[output.dtype](read)
         )
+        problem.differentiated = Self.differentiated
         comptime name: StaticString = (
             "fervor_attend_f32" if output.dtype == DType.float32 else "fervor_attend_f64"
         )

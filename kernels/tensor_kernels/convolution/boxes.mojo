@@ -42,13 +42,16 @@ struct Boxes(ImplicitlyCopyable):
         return self.size.reduce_mul()
 
     def __getitem__(self, index: Int) -> Box:
-        var start = Axes(0)
+        """Along an axis the boxes are nearly equal, so that threads finish together."""
+        var start, end = Axes(0), Axes(0)
         var rest = index
         comptime for axis in range(3, -1, -1):
-            start[axis] = rest % self.counts[axis] * self.size[axis]
-            rest //= self.counts[axis]
+            var count = self.counts[axis]
+            start[axis] = (rest % count * self.whole[axis] + count - 1) // count
+            end[axis] = ((rest % count + 1) * self.whole[axis] + count - 1) // count
+            rest //= count
         var first = (start * dense_strides(self.whole, 1)).reduce_add()
-        return Box(start, min(self.size, self.whole - start), first)
+        return Box(start, end - start, first)
 
 
 @always_inline

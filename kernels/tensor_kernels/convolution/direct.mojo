@@ -5,10 +5,11 @@ from std.sys import size_of
 from ..launch import Address
 from ..matmul import Block
 from ..matmul.strips import Sums
-from ..matmul.vectors import LANES, PANEL_COLUMNS, STRIP_ROWS, Vector
+from ..matmul.vectors import LANES, PANEL_COLUMNS, STRIP_ROWS
 from ..matmul.view import Extent, pieces, round_up
 from ..room import clear, row_stride, threads_for
 from .boxes import Box, Boxes, Buffers, list_offsets, patch_of
+from .depthwise import convolve_depthwise
 from .interface import PANEL, Problem
 from .tiles import Gathered, multiply_rows
 
@@ -23,7 +24,6 @@ comptime _CACHED_FILTER_BYTES = 128 << 10
 comptime _SUMS_BYTES = 12 << 10
 """With a filter that stays in the second cache, the sums are so few that they stay in the first."""
 comptime _TASKS_PER_THREAD = 4
-comptime _DEPTHWISE_PIXELS = 8
 
 
 @no_inline
@@ -32,7 +32,7 @@ def convolve_directly[dtype: DType, //](problem: Problem[dtype]):
     var depth = problem.window.taps() * problem.channels
     var work = max(pixels, 4) * problem.groups * (depth + 8)
     if problem.depthwise:
-        return _convolve_depthwise(problem, threads_for(2 * work // LANES[dtype]))
+        return convolve_depthwise(problem, threads_for(2 * work // LANES[dtype]))
     var threads = threads_for(work * pieces(problem.features, LANES[dtype]))
     var fitting = _PATCH_BYTES // (max(problem.channels, 1) * size_of[dtype]())
     var boxes = Boxes(problem.result_size, fitting.clamp(_LEAST_PIXELS, _MOST_PIXELS))
@@ -124,51 +124,3 @@ def _multiply_packed[
                 multiply_rows(part, rhs, panel_stride, target, columns.end() - column)
                 rhs = rhs.unsafe_offset(part.run_count * part.length * PANEL)
                 target.accumulates = True
-
-
-@always_inline
-def _convolve_depthwise[dtype: DType, //](problem: Problem[dtype], threads: Int):
-    var pixels = _PATCH_BYTES // (2 * problem.groups * size_of[dtype]())
-    if threads > 1:
-        pixels = min(pixels, problem.result_size.reduce_mul() // (2 * threads))
-    var boxes = Boxes(problem.result_size, max(pixels, _LEAST_PIXELS))
-
-    def run(index: Int) {imm}:
-        _convolve_channels(problem, boxes[index])
-
-    parallelize(run, boxes.count(), threads)
-
-
-@no_inline
-def _convolve_channels[dtype: DType, //](problem: Problem[dtype], box: Box):
-    """Vectors run along the channels, for several pixels at a time."""
-    comptime lanes = LANES[dtype]
-    comptime count = _DEPTHWISE_PIXELS
-    ref window = problem.window
-    var channels = problem.groups
-    var stride = round_up(channels, lanes)
-    var buffers = Buffers(problem, box.size, count * stride, box.pixels() + count, window.taps())
-    if not buffers.exist:
-        return
-    var sums, rows, taps = buffers.numbers, buffers.rows, buffers.runs
-    # A last vector that is not full reads past its pixel, for which only a copy has room.
-    var patch = patch_of(problem, box, buffers.patch, copies=stride != channels)
-    var pixels = list_offsets(box.size, patch.strides * window.strides, rows, count)
-    var tap_count = list_offsets(window.size, patch.strides * window.dilations, taps)
-
-    for row in range(0, pixels, count):
-        var starts = Array[Address[dtype], count](fill=patch.data)
-        comptime for i in range(count):
-            starts[i] = patch.data.unsafe_offset(rows[unsafe_offset = row + i])
-        for channel in range(0, channels, lanes):
-            var filter = problem.factor.unsafe_offset(channel // PANEL * tap_count * PANEL)
-            var tile = Array[Vector[dtype], count](fill=0)
-            for tap in range(tap_count):
-                var weights = filter.unsafe_load[lanes](tap * PANEL + channel % PANEL)
-                var offset = taps[unsafe_offset=tap] + channel
-                comptime for i in range(count):
-                    tile[i] += weights * starts[i].unsafe_load[lanes](offset)
-            comptime for i in range(count):
-                sums.unsafe_store(i * stride + channel, tile[i])
-        var done = min(count, pixels - row)
-        problem.finish(Block(0, box.first_pixel + row, 0, done, channels, sums, stride))

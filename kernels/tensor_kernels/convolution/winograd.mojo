@@ -19,7 +19,7 @@ from .direct import convolve_box
 from .interface import PANEL, Problem
 from .transforms import FILTER, IMAGE, POINTS, RESULT, SIDE, TILE, Grid, transform
 
-comptime TILES = 48
+comptime TILES = 56
 comptime DEPTH = 64
 """The channels of one product."""
 comptime _LEAST_CHANNELS = 16

@@ -37,6 +37,7 @@ class Settings(NamedTuple):
     causal: bool
     masked: bool
     dropout: float
+    differentiated: bool = False
 
     def threshold(self) -> int:
         """A weight is dropped if its 32 random bits are less."""
@@ -96,7 +97,11 @@ def _with_one_batch_axis(x: Tensor, rank: int) -> Tensor:
 
 
 def _call(
-    kernel: str, operands: Sequence[Tensor], results: Sequence[TensorType], settings: Settings
+    kernel: str,
+    operands: Sequence[Tensor],
+    results: Sequence[TensorType],
+    settings: Settings,
+    **flags: bool,
 ) -> list[Tensor]:
     query, key, value, scale, mask, seeds, *rest = operands
     mask = basic.broadcast(mask, (*query.shape[:-1], key.shape[-2]))
@@ -113,6 +118,7 @@ def _call(
             "causal": settings.causal,
             "masked": settings.masked,
             "threshold": settings.threshold(),
+            **flags,
         },
     )
     pairs = zip(outputs, results, strict=True)
@@ -127,7 +133,7 @@ def _attention_types(*operands: TensorType, settings: Settings) -> list[TensorTy
 
 def _attention(*operands: Tensor, settings: Settings) -> list[Tensor]:
     results = _attention_types(*[x.type for x in operands], settings=settings)
-    return _call("Attention", operands, results, settings)
+    return _call("Attention", operands, results, settings, differentiated=settings.differentiated)
 
 
 def _attention_gradient(*operands: Tensor, settings: Settings) -> list[Tensor]:
@@ -145,7 +151,8 @@ def _jvp(
     tape: StagingTrace | None, operands: Sequence[Tensor], tangents: Tangents, *, settings: Settings
 ) -> tuple[list[Tensor], Tangents]:
     """The statistics get no tangent, as only the gradient reads them, whose own ignores them."""
-    primals, params = [alias(x) for x in operands], {"settings": settings}
+    primals = [alias(x) for x in operands]
+    params = {"settings": settings._replace(differentiated=True)}
     results = bind_all(attention, primals, params)
     if tape is None or any(t is not None for t in tangents[_SCALE:]):
         _, slopes = push_forward(partial(spelt_out, **params), primals, tangents, "jvp", tape)

@@ -8,6 +8,8 @@ from fervor._src import basic
 from fervor._src.basic import apply
 from fervor._src.convert import as_type
 from fervor._src.dtypes import DType
+from fervor._src.kernels.rules import extended
+from fervor._src.shapes import replaced
 from fervor._src.sizes import Dim, Shape
 
 if TYPE_CHECKING:
@@ -43,8 +45,8 @@ def patches(x: Tensor, window: Window, results: Shape) -> Tensor:
     """Every window of `[n, d, h, w, ...]`, as `[n, *results, *window.size, ...]`. Padding is 0."""
     for axis in (2, 1, 0):
         places = window.places(axis, results[axis])
-        inside = (places >= 0) & (places < size_tensor(x.shape[1 + axis]))
-        x = basic.gather(x, places * basic.cast(inside, DType.int64), 1 + axis)
-        inside = basic.reshape(inside, (*inside.shape, *[1] * (x.ndim - axis - 3)))
-        x = apply("select", inside, x, basic.constant(0, x.dtype))
+        size = x.shape[1 + axis]
+        inside = (places >= 0) & (places < size_tensor(size))
+        x = extended(x, replaced(x.shape, 1 + axis, size + 1))
+        x = basic.gather(x, apply("select", inside, places, size_tensor(size)), 1 + axis)
     return basic.transpose(x, [0, 1, 3, 5, 2, 4, 6, *range(7, x.ndim)])

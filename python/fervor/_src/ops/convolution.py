@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -13,7 +12,6 @@ from fervor._src.dtypes import DType
 from fervor._src.kernels import convolution
 from fervor._src.ops import windows
 from fervor._src.ops.windows import Padding, Steps, in_three, per_axis
-from fervor._src.shapes import TensorType
 from fervor._src.sizes import Dim
 
 if TYPE_CHECKING:
@@ -28,7 +26,7 @@ def grouped_filter(filter: Tensor, groups: int, layout: Any, rank: int, name: st
         raise TypeError(f"{name} is not defined for tensors of bool")
     if 0 in size:
         raise ValueError(f"{name}: the filter has no taps, as its size is {tuple(size)}")
-    if operator.index(groups) < 1 or features % groups != 0:
+    if features % per_axis(groups, 1, name, "groups")[0] != 0:
         raise ValueError(f"{name}: the filter's {features} features do not make {groups} groups")
     return basic.reshape(
         filter, (*in_three([*map(int, size)]), channels, groups, features // groups)
@@ -54,13 +52,6 @@ def finished(y: Tensor, bias: TensorLike | None, order: Sequence[int], name: str
             raise ValueError(f"{name}: the bias needs the shape ({features},), but has {shape}")
         y = y + bias
     return basic.transpose(y, basic.inverse(order))
-
-
-def _product(primitive: Any, x: Tensor, filter: Tensor, **params: Any) -> Tensor:
-    if not x.dtype.is_float() and 0 in x.shape:
-        result: TensorType = primitive.infer(x.type, filter.type, **params)
-        return basic.filled(result)
-    return bind(primitive, x, filter, **params)
 
 
 class _Convolution(Protocol):
@@ -125,7 +116,7 @@ def _convolution(rank: int) -> _Convolution:
         size = [int(k) for k in filter.shape[3 - rank : 3]]
         image, reach = x.shape[1:-1], windows.reaches(size, dilations)
         pairs = windows.padding_pairs(padding, image, reach, strides, name)
-        y = _product(
+        y = bind(
             convolution.conv,
             grouped_image(x, groups, filter.shape[3], name),
             filter,
@@ -175,7 +166,7 @@ def _transposed(rank: int) -> _Transposed:
         shape = tuple((n - 1) * s + k - sum(pair) + more for n, s, k, pair, more in axes)
         if any(n < 0 for n in shape):
             raise ValueError(f"{name}: the padding {pairs} leaves a result of the size {shape}")
-        y = _product(
+        y = bind(
             convolution.conv_input,
             grouped_image(x, groups, filter.shape[5], name),
             filter,
