@@ -5,10 +5,11 @@ import argparse
 import devices
 import mojo_matmul
 import tensors
+import training
 
 
 def main() -> None:
-    groups = ["mojo", *tensors.GROUPS, "device"]
+    groups = ["mojo", *tensors.GROUPS, "train", "device"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fervor", help="the compiler to measure")
     parser.add_argument("group", nargs="?", choices=groups, help="without it, every group runs")
@@ -22,6 +23,8 @@ def main() -> None:
         print(f"\n{group}", flush=True)
         if group == "mojo":
             mojo_matmul.compare(options.fervor)
+        elif group == "train":
+            training.compare(options.rounds)
         elif group == "device":
             devices.compare(options.fervor, options.device, options.rounds)
         else:

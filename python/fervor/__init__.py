@@ -1,9 +1,10 @@
 """Tensors, compiled to fused Mojo kernels, under `grad`, `vmap` and `compile`."""
 
-from fervor import graph, nn, ops, testing
+from fervor import config, graph, nn, ops, testing
 from fervor._core import thread_count
 from fervor._src.autograd.backward import backward
 from fervor._src.autograd.record import enable_grad, is_grad_enabled, no_grad
+from fervor._src.backend.caches import clear_caches as _clear_caches
 from fervor._src.containers import (
     accelerator,
     cpu,
@@ -266,6 +267,7 @@ __all__ = [
     "PyTreeDef",
     "Tensor",
     "TracedValueError",
+    "_clear_caches",
     "abs",
     "accelerator",
     "accelerator_count",
@@ -306,6 +308,7 @@ __all__ = [
     "compile",
     "concatenate",
     "cond",
+    "config",
     "constant",
     "conv1d",
     "conv1d_transpose",

@@ -124,3 +124,35 @@ def test_clipping():
 def test_errors(action, error, message):
     with pytest.raises(error, match=message):
         action()
+
+
+def test_clearing_caches_between_steps():
+    w = nn.Parameter(0.0)
+    optimizer = optim.SGD([w], lr=1)
+    for _ in range(2):
+        (w * 2).backward()
+        optimizer.step()
+        fv._clear_caches()
+    assert w.item() == -6
+
+
+@pytest.mark.skipif(not fv.accelerator_count(), reason="there is no accelerator")
+def test_a_model_trains_on_a_device(tmp_path):
+    def train(device):
+        fv.seed(0)
+        model = nn.Linear(5, 2).to(device)
+        optimizer = optim.AdamW(model, lr=0.1)
+
+        @fv.compile(fullgraph=True)
+        def step():
+            model(GRADS).square().mean().backward()
+            optimizer.step(), optimizer.zero_grad()
+
+        step()
+        nn.save_checkpoint(tmp_path / "a", model, optimizer)
+        nn.load_checkpoint(tmp_path / "a", model, optimizer)
+        step(), step()
+        assert model.weight.device == device and step.stats.misses == 1
+        return model.cpu().state_dict()
+
+    assert_allclose(train(fv.Accelerator()), train(fv.CPU()), 1e-4, 1e-5)

@@ -13,7 +13,7 @@ from fervor._src.autograd import cells
 from fervor._src.autograd.cells import BUFFER, PARAMETER, Role, is_state, new_state
 from fervor._src.autograd.effects import Stateful, attributes
 from fervor._src.convert import TensorLike
-from fervor._src.devices import Device
+from fervor._src.devices import Accelerator, Device
 from fervor._src.dtypes import DType, DTypeLike
 from fervor._src.ops.creation import constant
 from fervor._src.tensor import Tensor
@@ -212,6 +212,9 @@ class Module(_flattening.Composite):
 
     def cpu(self) -> Self:
         return self.to("cpu")
+
+    def cuda(self, device_id: int = 0) -> Self:
+        return self.to(Accelerator(device_id))
 
     def state_dict(self) -> OrderedDict[str, Tensor]:
         """The present value of each of its tensors. Later steps leave these alone."""

@@ -124,16 +124,17 @@ def replace(x: Tensor, value: Tensor) -> None:
                 "Batch norm in training mode needs the whole batch"
             )
         value = blocked(value)
-    if value._type != x._type:
-        if state.effects is not None and id(x._data.slots) not in state.effects.local:
-            raise TracedValueError(f"a compiled function cannot turn {x._type} into {value._type}")
+    if state.effects is None or id(x._data.slots) in state.effects.local:
         x._type = value._type
+    elif value._type != x._type:
+        raise TracedValueError(f"a compiled function cannot turn {x._type} into {value._type}")
     x._data.write("value", alias(value))
 
 
 def assign(x: Tensor, value: TensorLike) -> Tensor:
-    """Gives this tensor new values, in its own dtype and shape."""
-    replace(x, basic.broadcast(as_type(value, x.dtype), x.shape))
+    """Gives this tensor new values, in its own dtype and shape, and on its own device."""
+    values = basic.broadcast(as_type(value, x.dtype), x.shape)
+    replace(x, values if state.staging is not None else basic.transfer(values, x.device))
     return x
 
 

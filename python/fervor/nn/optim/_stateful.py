@@ -35,7 +35,7 @@ class ParameterGroup(Stateful):
 
     def __init__(self, params: Sequence[Tensor], settings: Mapping[str, Any], step: Tensor) -> None:
         self.params, self._step, self._names = tuple(params), step, tuple(settings)
-        self._rate = new_state(constant(0, dtype=DType.float64), BUFFER)
+        self._rate = new_state(constant(0, dtype=DType.float64, device=step.device), BUFFER)
         self._schedule: Schedule | None = None
         for name, value in settings.items():
             self[name] = value
@@ -96,7 +96,8 @@ class Optimizer(Stateful):
         params = _listed(params)
         groups = params if _is_groups(params) else [{"params": params}]
         parts = [_listed(group["params"]) for group in groups]
-        self._step = new_state(constant(0), BUFFER)
+        tensors = [x for x in tree.tree_leaves(parts) if isinstance(x, Tensor)]
+        self._step = new_state(constant(0, device=tensors[0].device if tensors else None), BUFFER)
         nodes, self._structure = tree.tree_flatten(parts, is_module)
         self._is_copy = tuple(is_array(x) and not is_state(x) for x in nodes)
         self._nodes = tuple(map(self._own, nodes, self._is_copy))

@@ -28,7 +28,7 @@ class LRScheduler(Stateful):
         if any(group._schedule is not None for group in optimizer.param_groups):
             raise ValueError("this optimiser's `lr` is a schedule already")
         self.optimizer, self._factor, self._floor = optimizer, factor, floor
-        self._count = new_state(constant(0), BUFFER)
+        self._count = new_state(constant(0, device=optimizer.step_count.device), BUFFER)
         self._initial = tuple(new_state(group.rate(), BUFFER) for group in optimizer.param_groups)
         self._set_rates()
 
