@@ -25,7 +25,7 @@ def test_order_is_stable_with_nan_last(dtype):
 def test_axes():
     x = sample((4, 3, 5))
     for axis in 0, -2, None:
-        assert_same(fv.sort(x, axis), np.sort(x, axis))
+        assert_same(fv.constant(x).sort(axis), np.sort(x, axis))
 
 
 @pytest.mark.parametrize("k", [0, 1, 7, 48, 49, 200, 1999, 2000])

@@ -84,8 +84,10 @@ gelu = Elementwise("gelu", "floats", expand=widened(lambda x: x * normal_cdf(x))
 gelu_tanh = Elementwise(
     "gelu_tanh", "floats", expand=widened(lambda x: x * approximate_normal_cdf(x))
 )
-ACTIVATIONS = (relu, silu, gelu, gelu_tanh)
+ACTIVATIONS: tuple[Elementwise, ...] = (relu, silu, gelu, gelu_tanh)
 
-softmax = Primitive("softmax", lambda x, axis: x, widened(_softmax))
-logsoftmax = Primitive("logsoftmax", lambda x, axis: x, widened(_logsoftmax))
-random = Primitive("random", lambda key, count, dtype, normal: TensorType(dtype, (count,)), _random)
+softmax: Primitive = Primitive("softmax", lambda x, axis: x, widened(_softmax))
+logsoftmax: Primitive = Primitive("logsoftmax", lambda x, axis: x, widened(_logsoftmax))
+random: Primitive = Primitive(
+    "random", lambda key, count, dtype, normal: TensorType(dtype, (count,)), _random
+)

@@ -24,6 +24,7 @@ from fervor._src.ops import (
     products,
     random,
     reductions,
+    sorting,
     unary,
     views,
 )
@@ -393,6 +394,8 @@ class Tensor:
     argmin = reductions.argmin
     cumsum = reductions.cumsum
     cumprod = reductions.cumprod
+    sort = sorting.sort
+    argsort = sorting.argsort
     logsumexp = reductions.logsumexp
     softmax = reductions.softmax
     logsoftmax = reductions.logsoftmax
