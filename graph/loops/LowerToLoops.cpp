@@ -137,8 +137,17 @@ Value Lowering::lowerReduce(mo::ReduceOp op) {
   });
 }
 
+/// In a body, a product this small is faster as loops that fuse than as a call of the library.
+bool isTinyStep(mo::MatmulOp op) {
+  constexpr int64_t mostMultiplications = 2048;
+  Expr work = op.getType().count() * typeOf(op.getLhs()).getShape().back();
+  return cast<mo::GraphOp>(op->getParentOp()).getSymName() &&
+         !mo::isHalf(op.getType().getElement()) &&
+         work.constant().value_or(INT64_MAX) <= mostMultiplications;
+}
+
 Value Lowering::lowerMatmul(mo::MatmulOp op) {
-  if (type.getElement().isFloat()) {
+  if (type.getElement().isFloat() && !isTinyStep(op)) {
     auto widened = [&](Value tensor) {
       return typeOf(tensor).withElement(mo::computedAs(type.getElement()));
     };

@@ -52,12 +52,21 @@ TEST(PlanFile, SaysWhatIsWrong) {
 }
 
 TEST(PlanFile, RefusesMalformedContentUnderAGoodChecksum) {
-  Envelope envelope{"FERVORPL", 1};
+  Envelope envelope{"FERVORPL", 2};
   const std::string content = writePlan(smallPlan()).substr(Envelope::headerSize);
   for (size_t size = 0; size < content.size(); ++size)
     for (const std::string &tail : {std::string(), std::string(1000, '\xff')})
       EXPECT_EQ(errorOf(envelope.seal(content.substr(0, size) + tail)),
                 "cannot read the plan: it is malformed");
+}
+
+TEST(PlanFile, ReadsVersionOne) {
+  std::string content = writePlan(smallPlan()).substr(Envelope::headerSize), error;
+  // It ends before the count of overwrites.
+  content.resize(content.size() - sizeof(uint64_t));
+  std::optional<Plan> plan = readPlan(Envelope{"FERVORPL", 1}.seal(content), error);
+  ASSERT_TRUE(plan) << error;
+  EXPECT_EQ(writePlan(*plan), writePlan(smallPlan()));
 }
 
 TEST(PlanFile, ChecksEveryIndex) {
@@ -67,6 +76,8 @@ TEST(PlanFile, ChecksEveryIndex) {
       {"size", [](Plan &plan) { plan.sizes[4].left = 4; }},
       {"size", [](Plan &plan) { plan.sizes[4].right = -1; }},
       {"size", [](Plan &plan) { plan.sizes[4].kind = Plan::SizeStep::Kind{9}; }},
+      {"overwrite", [](Plan &plan) { plan.overwrites = {{0, 0}}; }},
+      {"overwrite", [](Plan &plan) { plan.overwrites = {{9, 0}}; }},
       {"requirement", [](Plan &plan) { plan.requirements[0].value = 6; }},
       {"input", [](Plan &plan) { plan.inputs[1].shape[1] = 6; }},
       {"input", [](Plan &plan) { plan.inputs[1].element = ElementType{0x28}; }},
