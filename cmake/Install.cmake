@@ -4,7 +4,7 @@ install(TARGETS fervor DESTINATION ${home}/bin)
 install(TARGETS fervor_runtime fervor_program DESTINATION ${home}/lib/fervor)
 install(FILES ${FERVOR_LIBRARY_DIR}/libbuiltins.a ${FERVOR_LIBRARY_DIR}/std.mojoc
   DESTINATION ${home}/lib/fervor)
-install(FILES runtime/hal/hal.h DESTINATION ${home}/include)
+install(FILES runtime/hal/hal.h runtime/model/fervor.h DESTINATION ${home}/include)
 install(TARGETS fervor_core DESTINATION ${home})
 if(SKBUILD)
   install(TARGETS fervor_launcher DESTINATION ${SKBUILD_SCRIPTS_DIR})

@@ -16,7 +16,8 @@ add_dependencies(fervor_jit_pool fervor_program)
 
 # What the graph compiler shares with the runtime.
 add_library(fervor_plan_objects OBJECT
-  core/DiskCache.cpp core/ElementType.cpp core/Envelope.cpp executor/Plan.cpp)
+  core/DiskCache.cpp core/ElementType.cpp core/Envelope.cpp executor/Plan.cpp
+  model/Description.cpp)
 add_library(fervor_plan STATIC $<TARGET_OBJECTS:fervor_plan_objects>)
 
 add_library(fervor_runtime SHARED
@@ -25,9 +26,14 @@ add_library(fervor_runtime SHARED
   async/AsyncValue.cpp core/HostMemory.cpp core/Tensor.cpp
   blocks/Blocks.cpp blocks/Bounds.cpp blocks/Context.cpp blocks/Scheduler.cpp
   driver/BufferPool.cpp driver/Device.cpp driver/Plugins.cpp driver/Stream.cpp
-  executor/Executable.cpp executor/Interruption.cpp executor/Sizes.cpp
+  executor/Executable.cpp executor/Interruption.cpp executor/Processor.cpp executor/Profile.cpp
+  executor/Sizes.cpp model/CInterface.cpp model/Model.cpp
   $<TARGET_OBJECTS:fervor_pool> $<TARGET_OBJECTS:fervor_plan_objects>)
 target_link_options(fervor_runtime PRIVATE -fuse-ld=lld -Wl,-z,defs,-Bsymbolic-functions)
+
+# The build tree has the headers where an installation does.
+configure_file(hal/hal.h ${PROJECT_BINARY_DIR}/include/hal.h COPYONLY)
+configure_file(model/fervor.h ${PROJECT_BINARY_DIR}/include/fervor.h COPYONLY)
 
 # A plugin opens its vendor's library at run time, so none needs a vendor's files to build.
 add_custom_target(fervor_plugins)

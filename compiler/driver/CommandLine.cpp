@@ -339,7 +339,8 @@ Usage:
   fervor [run] [OPTION...] FILE [ARGUMENT...]   compile FILE and run it
   fervor build [OPTION...] FILE                 compile FILE to an executable, or as --emit says
   fervor precompile [OPTION...] DIR             write the package in DIR as a .mojoc file
-  fervor compile [OPTION...] GRAPH              compile a tensor graph; see 'fervor compile --help'
+  fervor compile [OPTION...] GRAPH              compile a graph or a model; see 'fervor compile --help'
+  fervor inspect MODEL                          show a saved model's inputs, outputs and kernels
   fervor devices                                list the devices, and why a plugin has none
 
 Options:

@@ -3,6 +3,7 @@
 #include "compiler/codegen/NativeTarget.h"
 #include "compiler/driver/Process.h"
 #include "graph/driver/GraphCompilation.h"
+#include "graph/driver/ModelCommands.h"
 #include "support/CrashContext.h"
 #include "support/Timing.h"
 #include "llvm/Support/BLAKE3.h"
@@ -14,10 +15,12 @@ namespace {
 using driver::exitWithError;
 
 constexpr StringRef usage = R"(Usage: fervor compile [OPTION...] GRAPH
+       fervor compile [--size NAME=SIZE]... [--target-cpu CPU] MODEL.onnx -o MODEL.fvm
 
 Compiles a tensor graph, which is a file of rmo text or '-', to a plan that holds its machine code.
+An ONNX model becomes a saved model; '--size' gives a typical value of a size that it leaves open.
 
-Options:
+Options for a graph:
   -o OUTPUT           where to write; '-' is the standard output, which is the default with --emit
   --emit STAGE        write a stage as text instead: rmo, mo, map, mogg, mojo or plan
   --no-fusion         give each operation a launch of its own
@@ -149,6 +152,7 @@ std::string identityOf(const Toolchain &toolchain, const std::string &executable
 void runCompileCommand(ArrayRef<char *> commandLine) {
   driver::reportFatalErrorsPlainly();
   driver::chooseColors(std::nullopt);
+  importIfOnnx(commandLine);
   Request request = readRequest(commandLine.drop_front(2));
   runOnCompilerThread([&] { perform(request, commandLine.front()); });
   llvm_unreachable("the process has ended");

@@ -101,6 +101,9 @@ FailureOr<std::string> GraphCompilation::writePlanFile(plan::ProgramOp program,
                                                        std::string report) {
   runtime::Plan plan = exportPlan(program);
   plan.report = std::move(report);
+  for (StringRef feature : llvm::split(toolchain.target.features, ','))
+    if (feature.consume_front("+"))
+      plan.features.push_back(feature.str());
   llvm::Expected<std::string> code =
       buildCode(llvm::to_vector(module->getOps<mogg::KernelOp>()), toolchain,
                 [&]() -> MojoCompiler & { return mojoCompiler(); });

@@ -11,8 +11,8 @@ struct Group {
   enum class Kind : uint8_t {
     Elementwise,
     Reduction,
-    Kernel, ///< has a matmul or a kernel with its own loops
-    Alias,  ///< launches nothing
+    Kernel,  ///< has a matmul or a kernel with its own loops
+    Alias,   ///< launches nothing
     Control, ///< a branch or a loop, whose bodies have their own groups
   };
 

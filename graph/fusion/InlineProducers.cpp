@@ -130,7 +130,8 @@ void Inliner::noteSources(map::NestOp nest) {
   for (map::LoadOp load : nest.getOps<map::LoadOp>()) {
     Operation *source = load.getTensor().getDefiningOp();
     auto other = dyn_cast<map::NestOp>(source);
-    bool isStored = other ? other.getInner() > 0 : !isa<mo::InputOp, mo::BranchOp, mo::LoopOp>(source);
+    bool isStored =
+        other ? other.getInner() > 0 : !isa<mo::InputOp, mo::BranchOp, mo::LoopOp>(source);
     if ((isStored && typeOf(load.getTensor()).count() == nest.getType().count()) ||
         followers.contains(source))
       followers.insert(nest);

@@ -87,7 +87,8 @@ void RoutineText::writeBranch(plan::BranchOp branch) {
     bool isLast = number + 1 == branch.getBodies().size();
     if (isLast && number == 0)
       return writeBlock(body.front());
-    text.block(isLast ? "else" : formatv("{0} {1} == {2}", number ? "elif" : "if", choice, number).str(),
+    text.block(isLast ? "else"
+                      : formatv("{0} {1} == {2}", number ? "elif" : "if", choice, number).str(),
                [&] { writeBlock(body.front()); });
   }
 }
@@ -98,8 +99,8 @@ void RoutineText::writeLoop(plan::LoopOp loop) {
     define(argument, names.at(buffer));
   std::string step = text.freshName("step"), times = spellIndex(loop.getTimes().value_or(0));
   std::string position = loop.getReversed() ? formatv("({0} - 1 - {1})", times, step).str() : step;
-  bool callsOut = loop.walk([](plan::LaunchOp) { return mlir::WalkResult::interrupt(); })
-                      .wasInterrupted();
+  bool callsOut =
+      loop.walk([](plan::LaunchOp) { return mlir::WalkResult::interrupt(); }).wasInterrupted();
 
   text.line("var {0} = 0", step);
   std::string test = loop.getTimes() ? formatv("{0} < {1}", step, times).str()

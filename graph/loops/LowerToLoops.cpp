@@ -43,7 +43,7 @@ private:
   Value lowerMatmul(mo::MatmulOp op);
   Value lowerCumulate(mo::CumulateOp op);
   Value lowerScatter(mo::ScatterOp op);
-  Value libraryKernel(StringRef symbol, StringRef function, bool takesEpilogue, ValueRange ports,
+  Value libraryKernel(StringRef symbol, StringRef function, bool updatesInput, ValueRange ports,
                       TensorType result);
   SmallVector<Value> lowerCustom(mo::CustomOp op);
 
@@ -167,14 +167,15 @@ Value Lowering::lowerMatmul(mo::MatmulOp op) {
   });
 }
 
-Value Lowering::libraryKernel(StringRef symbol, StringRef function, bool takesEpilogue,
+Value Lowering::libraryKernel(StringRef symbol, StringRef function, bool updatesInput,
                               ValueRange ports, TensorType result) {
   KernelStructure structure{
       .symbol = builder.getStringAttr(symbol),
       .structParameters =
           builder.getDictionaryAttr(builder.getNamedAttr("name", builder.getStringAttr(function))),
       .inputs = SmallVector(ports.size(), KernelStructure::Access::Load),
-      .takesEpilogue = takesEpilogue,
+      .takesEpilogue = !updatesInput,
+      .updatesInput = updatesInput,
   };
   return reshaped(
       map::KernelOp::create(builder, location, result, ports, structure.write(), 0).getResult(0));
@@ -187,7 +188,7 @@ Value Lowering::lowerCumulate(mo::CumulateOp op) {
       {product(shape.take_front(axis)), shape[axis], product(shape.drop_front(axis + 1))},
       mo::computedAs(type.getElement()));
   return libraryKernel("tensor_kernels.cumulate::Cumulate", mo::infoOf(op.getFunction()).name,
-                       /*takesEpilogue=*/true, port(op.getInput(), seenAs), seenAs);
+                       /*updatesInput=*/false, port(op.getInput(), seenAs), seenAs);
 }
 
 Value Lowering::lowerScatter(mo::ScatterOp op) {
@@ -205,7 +206,7 @@ Value Lowering::lowerScatter(mo::ScatterOp op) {
   ports.push_back(port(op.getUpdates(), around(count)));
   return libraryKernel("tensor_kernels.scatter::Scatter",
                        op.getFunction() ? mo::infoOf(*op.getFunction()).name : "",
-                       /*takesEpilogue=*/false, ports, around(shape[axis]));
+                       /*updatesInput=*/true, ports, around(shape[axis]));
 }
 
 SmallVector<Value> Lowering::lowerCustom(mo::CustomOp op) {

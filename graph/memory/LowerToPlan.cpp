@@ -100,7 +100,7 @@ mlir::DictionaryAttr PlanBuilder::about(Operation *op) {
 }
 
 LogicalResult PlanBuilder::lowerBody(mo::GraphOp body, ValueRange inputs, ValueRange destinations,
- size_t slices) {
+                                     size_t slices) {
   for (auto [input, buffer] : llvm::zip_equal(body.getOps<mo::InputOp>(), inputs))
     buffers[input] = buffer;
   SmallVector<Value> outputs = outputsOf(body);
@@ -120,7 +120,8 @@ LogicalResult PlanBuilder::lowerBody(mo::GraphOp body, ValueRange inputs, ValueR
 }
 
 LogicalResult PlanBuilder::lowerBranch(mo::BranchOp branch) {
-  SmallVector<Value> inputs = buffersOf(branch.getInputs()), results = buffersOf(branch.getResults());
+  SmallVector<Value> inputs = buffersOf(branch.getInputs()),
+                     results = buffersOf(branch.getResults());
   auto lowered = plan::BranchOp::create(builder, branch.getLoc(), bufferOf(branch.getChoice()),
                                         about(branch), branch.getBodies().size());
   OpBuilder::InsertionGuard insertion(builder);
@@ -174,7 +175,8 @@ LogicalResult PlanBuilder::lowerLoop(mo::LoopOp loop) {
     Value &input = inputs[shared + index], &output = outputs[index];
     copy(loop.passed()[shared + index], output);
     input = output;
-    if (canUpdateInPlace(taken[shared + index], given[flags + index], ArrayRef(given).take_front(flags + carried)))
+    if (canUpdateInPlace(taken[shared + index], given[flags + index],
+                         ArrayRef(given).take_front(flags + carried)))
       continue;
     TensorType type = typeOf(taken[shared + index]);
     swapped.append({output, temporary(loop.getLoc(), type)});
@@ -191,10 +193,10 @@ LogicalResult PlanBuilder::lowerLoop(mo::LoopOp loop) {
   for (size_t index = carried; index < outputs.size(); ++index)
     step(outputs[index], given[index]);
 
-  auto lowered = plan::LoopOp::create(
-      builder, loop.getLoc(), condition, swapped, stepped,
-      mo::ExprsAttr::get(loop.getContext(), bytes), mo::ExprsAttr::get(loop.getContext(), strides),
-      loop.getTimesAttr(), loop.getReversedAttr(), about(loop));
+  auto lowered = plan::LoopOp::create(builder, loop.getLoc(), condition, swapped, stepped,
+                                      mo::ExprsAttr::get(loop.getContext(), bytes),
+                                      mo::ExprsAttr::get(loop.getContext(), strides),
+                                      loop.getTimesAttr(), loop.getReversedAttr(), about(loop));
   OpBuilder::InsertionGuard insertion(builder);
   Block *block = builder.createBlock(&lowered.getRegion());
   for (Value *buffer : moving)

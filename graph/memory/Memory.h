@@ -9,7 +9,8 @@ namespace fervor::graph {
 
 inline Expr bytesOf(TensorType type) { return type.count() * mo::byteSize(type.getElement()); }
 
-/// Replaces `graph` and its bodies. Null, after an error, if it still holds something other than launches.
+/// Replaces `graph` and its bodies. Null, after an error, if it still holds something other than
+/// launches.
 plan::ProgramOp lowerToPlan(mo::GraphOp graph);
 /// Places the temporaries, so that two overlap only if no launch needs both.
 void planArena(plan::ProgramOp program);

@@ -33,10 +33,25 @@ static bool comesBefore(Operation *load, Operation *store) {
       return first->isBeforeInBlock(second);
 }
 
+static bool isUpdatedInPlace(Value read, Value written) {
+  auto portOf = [](Value buffer) {
+    return buffer.hasOneUse() ? dyn_cast<mogg::MemoryOp>(*buffer.user_begin()) : nullptr;
+  };
+  mogg::MemoryOp input = portOf(read), output = portOf(written);
+  auto execute = input ? dyn_cast<mogg::ExecuteOp>(input->getParentOp()) : nullptr;
+  if (!execute || !output || input->getPrevNode() || input.getOffset() != output.getOffset())
+    return false;
+  auto structure = mo::KernelStructure::read(execute.getStructure());
+  return structure.updatesInput && structure.placement == mo::KernelStructure::Placement::Host;
+}
+
 bool canOverwrite(mogg::KernelOp kernel, unsigned input, unsigned result) {
   if (!kernel)
     return false;
-  Value read = kernel.getBody()->getArgument(input), written = kernel.getBody()->getArgument(result);
+  Value read = kernel.getBody()->getArgument(input),
+        written = kernel.getBody()->getArgument(result);
+  if (isUpdatedInPlace(read, written))
+    return true;
   auto store = written.hasOneUse() ? dyn_cast<mogg::StoreOp>(*written.user_begin()) : nullptr;
   Operation *scope = store ? orderedScopeOf(store) : nullptr;
   if (!scope || read.getType() != written.getType())

@@ -283,6 +283,8 @@ LogicalResult Inference::lower(Operation *op) {
   SmallVector<Value> results;
   if (isa<rmo::OutputOp>(op)) {
     mo::OutputOp::create(builder, op->getLoc(), inputs);
+  } else if (auto rule = dyn_cast<rmo::RequireOp>(op)) {
+    require(rule.getValue(), rule.getMessage());
   } else if (isa<rmo::CustomOp, rmo::LibraryOp, rmo::BranchOp, rmo::LoopOp>(op)) {
     auto types = op->getAttrOfType<mlir::ArrayAttr>("tensors").getAsValueRange<mlir::TypeAttr>();
     Operation *lowered = lowerTyped(op, llvm::to_vector(types), inputs);

@@ -1,7 +1,7 @@
 """Writing to computed positions."""
 
 from std.sys.info import simd_width_of
-from tensor import InputTensor, OutputTensor
+from tensor import InputTensor, OutputTensor, ports
 from .lanes import ONE, Mask
 from .loops import Combine, combine, rows, vectors
 
@@ -24,10 +24,15 @@ struct Scatter[name: StaticString]:
         var size = output.dim_size[2]()
         var count = indices.dim_size[1]()
 
+        # A loop that carries the target may give it the output's memory.
+        var copied = size
+        comptime if target._port.kind == ports.MEMORY and output._port.kind == ports.MEMORY:
+            copied = 0 if Int(target.unsafe_ptr()) == Int(output.unsafe_ptr()) else size
+
         # No two tasks share an element, so the order of the updates is kept.
         @always_inline
         def piece(outer: Int, begin: Int, end: Int) {var}:
-            for row in range(outer * size, (outer + 1) * size):
+            for row in range(outer * size, outer * size + copied):
 
                 @always_inline
                 def copy[lanes: Int](column: Int) {imm}:
@@ -52,4 +57,4 @@ struct Scatter[name: StaticString]:
                     vectors[width](begin, end, update)
 
         var outers = output.dim_size[0]() * output.dim_size[1]()
-        rows(outers, output.dim_size[3](), 4 * width, 4 * (size + count), piece)
+        rows(outers, output.dim_size[3](), 4 * width, 4 * (copied + count), piece)

@@ -19,6 +19,11 @@ struct Buffer {
 
 void defineBuffer(nb::module_ &module);
 void defineExecutable(nb::module_ &module);
+void defineModel(nb::module_ &module);
+void defineProfile(nb::module_ &module);
+
+/// A list of the results of a run.
+nb::object buffersOrRaise(Result<std::vector<Tensor>> outputs);
 
 [[noreturn]] void raise(PyObject *type, const std::string &message);
 [[noreturn]] void raise(const Status &status);

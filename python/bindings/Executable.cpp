@@ -4,6 +4,8 @@
 #include "python/bindings/ReleasedGil.h"
 #include "runtime/core/InlineArray.h"
 
+#include <nanobind/stl/vector.h>
+
 namespace fervor::python {
 namespace {
 
@@ -31,10 +33,21 @@ nb::object run(const Executable &executable, nb::handle inputs, nb::handle sizes
   }
   std::vector<int64_t> given = toSizes(sizes);
 
-  Result<std::vector<Tensor>> outputs = [&] {
+  return buffersOrRaise([&] {
     ReleasedGil gil;
-    return executable.run(tensors.span(), given, [&] { return gil.isInterrupted(); }, isSpent.span());
-  }();
+    return executable.run(
+        tensors.span(), given, [&] { return gil.isInterrupted(); }, isSpent.span());
+  }());
+}
+
+nb::object reportOf(const Executable &executable) {
+  const std::string &report = executable.report();
+  return checked(PyUnicode_DecodeUTF8(report.data(), std::ssize(report), "replace"));
+}
+
+} // namespace
+
+nb::object buffersOrRaise(Result<std::vector<Tensor>> outputs) {
   if (outputs.status().code == Status::Code::Interrupted)
     throw nb::python_error();
   if (!outputs)
@@ -47,17 +60,11 @@ nb::object run(const Executable &executable, nb::handle inputs, nb::handle sizes
   return list;
 }
 
-nb::object reportOf(const Executable &executable) {
-  const std::string &report = executable.report();
-  return checked(PyUnicode_DecodeUTF8(report.data(), std::ssize(report), "replace"));
-}
-
-} // namespace
-
 void defineExecutable(nb::module_ &module) {
   nb::class_<Executable>(module, "Executable", nb::is_final(), nb::is_weak_referenceable())
       .def("__init__", load, nb::arg("plan"))
       .def("run", run, nb::arg("inputs"), nb::arg("sizes") = nb::tuple())
+      .def_prop_ro("free_symbols", &Executable::freeSymbols)
       .def_prop_ro("report", reportOf);
 }
 

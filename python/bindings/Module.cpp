@@ -97,6 +97,8 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   defineBuffer(module);
   defineExecutable(module);
+  defineModel(module);
+  defineProfile(module);
   module.def("compiler_path", compilerPath);
   module.def("thread_count", fervor_thread_count);
   module.def("open_device", openTensorDevice, nb::arg("name"));

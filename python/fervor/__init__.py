@@ -29,6 +29,7 @@ from fervor._src.devices import (
 )
 from fervor._src.dtypes import DType
 from fervor._src.errors import CompileError, LeakedTracerError, MissingRuleError, TracedValueError
+from fervor._src.models.saved import SavedModel, load
 from fervor._src.ops.attention import embedding, scaled_dot_product_attention
 from fervor._src.ops.binary import (
     add,
@@ -191,6 +192,7 @@ from fervor._src.ops.views import (
     unsqueeze,
     view_as_real_interleaved,
 )
+from fervor._src.profiling import Profile, profile
 from fervor._src.tensor import Tensor
 from fervor._src.transforms.compile import CompilationStats, CompiledFunction, compile
 from fervor._src.transforms.derivatives import (
@@ -264,7 +266,9 @@ __all__ = [
     "Explanation",
     "LeakedTracerError",
     "MissingRuleError",
+    "Profile",
     "PyTreeDef",
+    "SavedModel",
     "Tensor",
     "TracedValueError",
     "_clear_caches",
@@ -383,6 +387,7 @@ __all__ = [
     "less",
     "less_equal",
     "linspace",
+    "load",
     "log",
     "log1p",
     "log2",
@@ -427,6 +432,7 @@ __all__ = [
     "pow",
     "power",
     "prod",
+    "profile",
     "randint",
     "realize_all",
     "rebind",

@@ -64,8 +64,52 @@ class Executable:
         """
 
     @property
+    def free_symbols(self) -> list[int]:
+        """The numbers of the symbols that `sizes` gives."""
+
+    @property
     def report(self) -> str:
         """JSON that says what fused, and why the rest did not."""
+
+@final
+class Model:
+    """Plans that run in turn, with their weights. `runtime/model/Description.h` has the fields."""
+
+    def __init__(
+        self,
+        inputs: Sequence[tuple[str, int, list[int], int]],
+        outputs: Sequence[tuple[str, int, list[str], int]],
+        symbols: Sequence[str],
+        weights: Sequence[tuple[Buffer, int]],
+        stages: Sequence[tuple[bytes, list[int], list[int], list[Any]]],
+        slots: int,
+        key_slot: int,
+        draws: int,
+        metadata: str,
+    ) -> None: ...
+    @staticmethod
+    def load(path: bytes) -> Model: ...
+    @staticmethod
+    def load_from_cache(key: str) -> Model | None: ...
+    def save(self, path: bytes) -> None: ...
+    def save_to_cache(self, key: str) -> None: ...
+    def run(self, inputs: Sequence[Buffer], key: int = 0) -> list[Buffer]: ...
+    @property
+    def inputs(self) -> list[tuple[str, int, list[int]]]: ...
+    @property
+    def outputs(self) -> list[tuple[str, int, list[str]]]: ...
+    @property
+    def symbols(self) -> list[str]: ...
+    @property
+    def draws(self) -> int: ...
+    @property
+    def metadata(self) -> str: ...
+
+def start_profile() -> bool:
+    """False if one is already being taken."""
+
+def stop_profile() -> tuple[list[bytes], list[tuple[int, int, int, int, int]], int]:
+    """The plans' reports; each launch's plan, number, thread, start and end; the count left out."""
 
 def compiler_path() -> str: ...
 def thread_count() -> int: ...

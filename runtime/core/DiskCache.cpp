@@ -149,7 +149,10 @@ bool isCacheKey(std::string_view key) {
          key.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-std::optional<std::string> readCacheEntry(std::string_view key) {
+size_t cacheValueOffset(std::string_view key) { return Envelope::headerSize + labelOf(key).size(); }
+
+/// `fetch(file, size)` gives the file's bytes.
+static std::optional<Mapping> openEntry(std::string_view key, auto fetch) {
   std::string folder = cacheFolder();
   int64_t limit = limitInBlocks();
   if (folder.empty() || !isCacheKey(key))
@@ -160,19 +163,45 @@ std::optional<std::string> readCacheEntry(std::string_view key) {
   if (!file || fstat(file.descriptor, &facts) != 0 || !S_ISREG(facts.st_mode) ||
       (facts.st_uid != geteuid() && facts.st_uid != 0) || blocksFor(facts.st_size) > limit)
     return std::nullopt;
-  std::string bytes(facts.st_size, '\0'), problem, label = labelOf(key);
+  std::optional<Mapping> entry = fetch(file, static_cast<size_t>(facts.st_size));
+  std::string problem;
   std::optional<std::string_view> content =
-      file.readAll(bytes.data(), bytes.size()) ? envelope.open(bytes, problem) : std::nullopt;
-  if (!content || !content->starts_with(label))
+      entry ? envelope.open(entry->bytes, problem) : std::nullopt;
+  if (!content || !content->starts_with(labelOf(key)))
     return std::nullopt;
   markUsed(file);
-  bytes.erase(0, Envelope::headerSize + label.size());
+  entry->bytes.remove_prefix(cacheValueOffset(key));
+  return entry;
+}
+
+std::optional<Mapping> mapCacheEntry(std::string_view key) {
+  return openEntry(key, [](const File &file, size_t size) { return file.map(size); });
+}
+
+std::optional<std::string> readCacheEntry(std::string_view key) {
+  std::string bytes;
+  auto read = [&](const File &file, size_t size) {
+    bytes.resize(size);
+    return file.readAll(bytes.data(), size) ? std::optional(Mapping{{}, bytes}) : std::nullopt;
+  };
+  if (!openEntry(key, read))
+    return std::nullopt;
+  bytes.erase(0, cacheValueOffset(key));
   return bytes;
 }
 
 void writeCacheEntry(std::string_view key, std::string_view value) {
-  std::string folder = cacheFolder(), bytes = envelope.seal(labelOf(key).append(value));
-  int64_t limit = limitInBlocks(), blocks = blocksFor(static_cast<int64_t>(bytes.size()));
+  writeCacheEntry(key, std::span(&value, 1));
+}
+
+void writeCacheEntry(std::string_view key, std::span<const std::string_view> pieces) {
+  std::string folder = cacheFolder(), label = labelOf(key);
+  std::vector<std::string_view> content{label};
+  content.insert(content.end(), pieces.begin(), pieces.end());
+  size_t size = Envelope::headerSize;
+  for (std::string_view piece : content)
+    size += piece.size();
+  int64_t limit = limitInBlocks(), blocks = blocksFor(static_cast<int64_t>(size));
   if (folder.empty() || !isCacheKey(key) || blocks > limit)
     return;
   makeFolders(folder);
@@ -180,7 +209,7 @@ void writeCacheEntry(std::string_view key, std::string_view value) {
   File file(mkostemps(partial.data(), partialSuffix.size(), O_CLOEXEC));
   if (!file)
     return;
-  bool isWritten = file.writeAll(bytes);
+  bool isWritten = file.writeAll(envelope.headerFor(content)) && file.writeAll(content);
   markUsed(file);
   if (isWritten && std::rename(partial.c_str(), entryPath(folder, key).c_str()) == 0)
     account(folder, blocks, limit);

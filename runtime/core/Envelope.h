@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,8 @@ struct Envelope {
 
   /// Of a file that `open` accepts.
   static uint32_t versionOf(std::string_view file);
+  /// For a content that is these pieces, one after another.
+  std::string headerFor(std::span<const std::string_view> pieces) const;
   std::string seal(std::string_view content) const;
   /// Gives the content. Otherwise `problem` completes a sentence that starts with "it".
   std::optional<std::string_view> open(std::string_view file, std::string &problem) const;

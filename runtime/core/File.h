@@ -2,10 +2,20 @@
 #pragma once
 
 #include <cerrno>
+#include <memory>
+#include <optional>
+#include <span>
 #include <string_view>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace fervor::runtime {
+
+/// A part of a file's bytes, which stay mapped while a copy of `owner` exists.
+struct Mapping {
+  std::shared_ptr<void> owner;
+  std::string_view bytes;
+};
 
 struct File {
   /// Takes the result of a call such as `open`, even one that failed.
@@ -27,6 +37,24 @@ struct File {
       bytes.remove_prefix(count);
     }
     return true;
+  }
+
+  bool writeAll(std::span<const std::string_view> pieces) const {
+    for (std::string_view piece : pieces)
+      if (!writeAll(piece))
+        return false;
+    return true;
+  }
+
+  /// Read-only, from the start.
+  std::optional<Mapping> map(size_t size) const {
+    if (size == 0)
+      return Mapping();
+    void *start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+    if (start == MAP_FAILED)
+      return std::nullopt;
+    return Mapping{{start, [size](void *address) { munmap(address, size); }},
+                   {static_cast<const char *>(start), size}};
   }
 
   bool readAll(char *bytes, size_t size) const {

@@ -4,6 +4,8 @@
 #include "runtime/async/ThreadPool.h"
 #include "runtime/core/InlineArray.h"
 #include "runtime/executor/Interruption.h"
+#include "runtime/executor/Processor.h"
+#include "runtime/executor/Profile.h"
 
 #include <algorithm>
 
@@ -15,6 +17,7 @@ Executable::Executable(Plan loaded, Device &host, TensorDevice *device, std::vec
     : plan(std::move(loaded)), binder(plan), host(&host), device(device),
       kernels(std::move(kernels)) {
   std::string().swap(plan.code);
+  sharedReport = std::make_shared<const std::string>(std::move(plan.report));
   for (const Plan::Buffer &buffer : plan.buffers)
     hasArena |= buffer.kind == BufferKind::Arena;
   for (const Plan::Launch &launch : plan.launches)
@@ -33,6 +36,9 @@ Result<Executable> Executable::load(std::string_view planFile) {
   std::optional<Plan> plan = readPlan(planFile, error);
   if (!plan)
     return Status{Status::Code::InvalidValue, error};
+  if (std::string missing = missingFeatures(plan->features); !missing.empty())
+    return Status{Status::Code::InvalidValue,
+                  "the code needs instructions that this CPU lacks: " + missing};
   Result<TensorDevice *> device = TensorDevice::open(plan->device);
   if (!device)
     return device.status();
@@ -161,6 +167,7 @@ Status Executable::Run::launchAll(Queue &queue, const std::function<bool()> &sho
       buffers[index] = addresses[launch.buffers[index]];
     for (size_t index = 0; index < launch.sizes.size(); ++index)
       constants[index] = sizes[launch.sizes[index]];
+    int64_t start = profile::isOn.load(std::memory_order_relaxed) ? profile::now() : 0;
     Status status = queue.launch({.kernel = executable.kernels[launch.kernel].get(),
                                   .buffers = buffers.span().data(),
                                   .constants = constants.span().data(),
@@ -168,6 +175,8 @@ Status Executable::Run::launchAll(Queue &queue, const std::function<bool()> &sho
                                   .constant_count = static_cast<uint32_t>(launch.sizes.size()),
                                   .grid = {1, 1, 1},
                                   .block = {1, 1, 1}});
+    if (start != 0)
+      profile::record(executable.sharedReport, position, start);
     if (status.failed())
       return status;
   }

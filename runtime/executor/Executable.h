@@ -23,13 +23,17 @@ public:
                                   std::span<const bool> isSpent = {}) const;
 
   bool canOverwriteInputs() const { return !plan.overwrites.empty(); }
-  const std::string &report() const { return plan.report; }
+  bool runsOnHost() const { return !device; }
+  const std::vector<uint32_t> &freeSymbols() const { return binder.freeSymbols(); }
+  const std::string &report() const { return *sharedReport; }
 
 private:
   class Run;
   Executable(Plan plan, Device &host, TensorDevice *device, std::vector<Kernel> kernels);
 
   Plan plan;
+  /// A profile may keep it for longer than this lives.
+  std::shared_ptr<const std::string> sharedReport;
   SizeBinder binder;
   /// Calls the entry points. If there is a `device`, they queue their work on that.
   Device *host;

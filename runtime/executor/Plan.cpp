@@ -1,94 +1,35 @@
-// The file form of a plan: its fields in order, with a count before each list and string.
+// The file form of a plan.
 #include "runtime/executor/Plan.h"
 
 #include "runtime/core/Envelope.h"
+#include "runtime/core/Fields.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace fervor::runtime {
+
+static void fields(auto &io, Is<Plan::SizeStep> auto &step) {
+  io(step.kind, step.left, step.right);
+}
+static void fields(auto &io, Is<Plan::TensorType> auto &type) { io(type.element, type.shape); }
+static void fields(auto &io, Is<Plan::Requirement> auto &rule) { io(rule.value, rule.message); }
+static void fields(auto &io, Is<Plan::Buffer> auto &buffer) {
+  io(buffer.kind, buffer.place, buffer.bytes);
+}
+static void fields(auto &io, Is<Plan::Output> auto &output) { io(output.type, output.buffer); }
+static void fields(auto &io, Is<Plan::Launch> auto &run) { io(run.kernel, run.buffers, run.sizes); }
+static void fields(auto &io, Is<Plan::Overwrite> auto &pair) { io(pair.buffer, pair.input); }
+static void fields(auto &io, Is<Plan> auto &plan) {
+  io(plan.device, plan.symbolCount, plan.sizes, plan.requirements, plan.inputs, plan.outputs,
+     plan.buffers, plan.arenaBytes, plan.code, plan.kernels, plan.launches, plan.report);
+  if (io.version >= 2)
+    io(plan.overwrites, plan.features);
+}
+
 namespace {
 
 constexpr Envelope envelope{.magic = "FERVORPL", .version = 2, .oldestVersion = 1};
 constexpr uint32_t maxSymbols = 1 << 16;
-
-template <typename T, typename Record>
-concept Is = std::is_same_v<std::remove_const_t<T>, Record>;
-
-// One list of fields serves both directions.
-void fields(auto &io, Is<Plan::SizeStep> auto &step) { io(step.kind, step.left, step.right); }
-void fields(auto &io, Is<Plan::TensorType> auto &type) { io(type.element, type.shape); }
-void fields(auto &io, Is<Plan::Requirement> auto &rule) { io(rule.value, rule.message); }
-void fields(auto &io, Is<Plan::Buffer> auto &buffer) {
-  io(buffer.kind, buffer.place, buffer.bytes);
-}
-void fields(auto &io, Is<Plan::Output> auto &output) { io(output.type, output.buffer); }
-void fields(auto &io, Is<Plan::Launch> auto &run) { io(run.kernel, run.buffers, run.sizes); }
-void fields(auto &io, Is<Plan::Overwrite> auto &pair) { io(pair.buffer, pair.input); }
-void fields(auto &io, Is<Plan> auto &plan) {
-  io(plan.device, plan.symbolCount, plan.sizes, plan.requirements, plan.inputs, plan.outputs,
-     plan.buffers, plan.arenaBytes, plan.code, plan.kernels, plan.launches, plan.report);
-  if (io.version >= 2)
-    io(plan.overwrites);
-}
-
-struct Writer {
-  static constexpr uint32_t version = envelope.version;
-  std::string bytes;
-
-  void operator()(const auto &...values) { (write(values), ...); }
-
-  template <typename T>
-  void write(const T &value) {
-    if constexpr (std::is_scalar_v<T>) {
-      bytes.append(reinterpret_cast<const char *>(&value), sizeof value);
-    } else if constexpr (Is<T, std::string>) {
-      write(uint64_t{value.size()});
-      bytes += value;
-    } else if constexpr (requires { value.size(); }) {
-      write(uint64_t{value.size()});
-      for (const auto &element : value)
-        write(element);
-    } else {
-      fields(*this, value);
-    }
-  }
-};
-
-struct Reader {
-  std::string_view rest;
-  uint32_t version;
-  bool ranOut = false;
-
-  void operator()(auto &...values) { (read(values), ...); }
-
-  std::string_view take(uint64_t size) {
-    ranOut |= size > rest.size();
-    std::string_view taken = rest.substr(0, size);
-    rest.remove_prefix(taken.size());
-    return taken;
-  }
-
-  uint64_t readCount() {
-    uint64_t count = 0;
-    read(count);
-    return count;
-  }
-
-  template <typename T>
-  void read(T &value) {
-    if constexpr (std::is_scalar_v<T>) {
-      take(sizeof value).copy(reinterpret_cast<char *>(&value), sizeof value);
-    } else if constexpr (Is<T, std::string>) {
-      value = take(readCount());
-    } else if constexpr (requires { value.size(); }) {
-      for (uint64_t count = readCount(); count > 0 && !ranOut; --count)
-        read(value.emplace_back());
-    } else {
-      fields(*this, value);
-    }
-  }
-};
 
 bool isValid(const Plan &plan, const Plan::SizeStep &step) {
   using enum Plan::SizeStep::Kind;
@@ -155,7 +96,7 @@ const char *invalidPartOf(const Plan &plan) {
 } // namespace
 
 std::string writePlan(const Plan &plan) {
-  Writer writer;
+  FieldWriter writer{envelope.version};
   writer(plan);
   return envelope.seal(writer.bytes);
 }
@@ -164,7 +105,7 @@ std::optional<Plan> readPlan(std::string_view bytes, std::string &error) {
   std::string problem;
   if (std::optional<std::string_view> content = envelope.open(bytes, problem)) {
     Plan plan;
-    Reader reader{*content, Envelope::versionOf(bytes)};
+    FieldReader reader{*content, Envelope::versionOf(bytes)};
     reader(plan);
     if (reader.ranOut || !reader.rest.empty())
       problem = "is malformed";

@@ -87,8 +87,11 @@ struct Plan {
   std::vector<Launch> launches;
   /// JSON, for people and tools: what fused and why. The executor does not read it.
   std::string report;
-  /// Since version 2.
+
+  // These came with version 2.
   std::vector<Overwrite> overwrites;
+  /// The instruction sets that `code` may use, by LLVM's names.
+  std::vector<std::string> features;
 };
 
 /// The file form, which starts with its version and has a checksum.

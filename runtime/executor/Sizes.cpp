@@ -14,9 +14,11 @@ SizeBinder::SizeBinder(const Plan &plan) : sources(plan.symbolCount) {
       if (step.kind == Kind::Symbol && !sources[step.left].input)
         sources[step.left] = {input, axis};
     }
-  for (Source &source : sources)
-    if (!source.input)
-      source.position = givenCount++;
+  for (uint32_t symbol = 0; symbol < sources.size(); ++symbol)
+    if (!sources[symbol].input) {
+      sources[symbol].position = unbound.size();
+      unbound.push_back(symbol);
+    }
 }
 
 static Status invalid(std::string message) {
@@ -72,8 +74,8 @@ Status SizeBinder::bind(const Plan &plan, std::span<const Tensor *const> inputs,
                         std::span<const int64_t> given, std::span<int64_t> sizes) const {
   if (Status status = checkTypesAndRanks(plan, inputs); status.failed())
     return status;
-  if (given.size() != givenCount)
-    return {Status::Code::InvalidType, "the number of sizes must be " + to_string(givenCount) +
+  if (given.size() != unbound.size())
+    return {Status::Code::InvalidType, "the number of sizes must be " + to_string(unbound.size()) +
                                            ", not " + to_string(given.size())};
   for (int64_t size : given)
     if (size < 0)

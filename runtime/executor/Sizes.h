@@ -15,6 +15,9 @@ public:
   Status bind(const Plan &plan, std::span<const Tensor *const> inputs,
               std::span<const int64_t> given, std::span<int64_t> sizes) const;
 
+  /// The symbols that no input binds, in the order in which they are given.
+  const std::vector<uint32_t> &freeSymbols() const { return unbound; }
+
 private:
   /// An axis of an input or, with no input, a position among the given sizes.
   struct Source {
@@ -23,7 +26,7 @@ private:
   };
 
   std::vector<Source> sources;
-  size_t givenCount = 0;
+  std::vector<uint32_t> unbound;
 };
 
 } // namespace fervor::runtime

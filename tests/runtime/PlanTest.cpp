@@ -47,8 +47,9 @@ TEST(PlanFile, SaysWhatIsWrong) {
   EXPECT_EQ(errorOf(bytes.substr(0, 50)), "cannot read the plan: it is cut short");
   EXPECT_EQ(errorOf(bytes + "x"), "cannot read the plan: it is damaged");
   bytes[0] = 9;
-  EXPECT_EQ(errorOf(bytes),
-            "cannot read the plan: it has format version 9, but this Fervor reads versions up to 2");
+  EXPECT_EQ(
+      errorOf(bytes),
+      "cannot read the plan: it has format version 9, but this Fervor reads versions up to 2");
 }
 
 TEST(PlanFile, RefusesMalformedContentUnderAGoodChecksum) {
@@ -62,8 +63,8 @@ TEST(PlanFile, RefusesMalformedContentUnderAGoodChecksum) {
 
 TEST(PlanFile, ReadsVersionOne) {
   std::string content = writePlan(smallPlan()).substr(Envelope::headerSize), error;
-  // It ends before the count of overwrites.
-  content.resize(content.size() - sizeof(uint64_t));
+  // It ends before the counts of overwrites and of features.
+  content.resize(content.size() - 2 * sizeof(uint64_t));
   std::optional<Plan> plan = readPlan(Envelope{"FERVORPL", 1}.seal(content), error);
   ASSERT_TRUE(plan) << error;
   EXPECT_EQ(writePlan(*plan), writePlan(smallPlan()));

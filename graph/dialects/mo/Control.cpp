@@ -58,7 +58,8 @@ LogicalResult LoopOp::verify() {
     return failure();
   auto flag = TensorType::get({}, mlir::IntegerType::get(getContext(), 1));
   if (!getTimes() && (getInputs().empty() || getInputs().front().getType() != flag))
-    return mlir::emitError(getLoc(), "a loop needs 'times', or a boolean scalar as its first input");
+    return mlir::emitError(getLoc(),
+                           "a loop needs 'times', or a boolean scalar as its first input");
   SmallVector<Type> inputs(passed().getTypes()), outputs(getResultTypes());
   size_t shared = getShared(), carried = getCarried();
   if (shared > inputs.size() || carried > inputs.size() - shared || carried > outputs.size() ||

@@ -27,6 +27,7 @@ KernelStructure KernelStructure::read(mlir::DictionaryAttr attribute) {
   structure.takesContext = attribute.contains("context");
   structure.raises = attribute.contains("raises");
   structure.takesEpilogue = attribute.contains("epilogue");
+  structure.updatesInput = attribute.contains("updates");
   structure.isElementwise = attribute.contains("elementwise");
   const StringRef *placement =
       llvm::find(placementNames, entry("placement", builder.getStringAttr("")).getValue());
@@ -60,6 +61,7 @@ mlir::DictionaryAttr KernelStructure::write() const {
   addIf(takesContext, "context", builder.getUnitAttr());
   addIf(raises, "raises", builder.getUnitAttr());
   addIf(takesEpilogue, "epilogue", builder.getUnitAttr());
+  addIf(updatesInput, "updates", builder.getUnitAttr());
   addIf(isElementwise, "elementwise", builder.getUnitAttr());
   addIf(placement != Placement::Host, "placement",
         builder.getStringAttr(placementNames[static_cast<int>(placement)]));

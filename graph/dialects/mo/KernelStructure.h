@@ -33,6 +33,8 @@ struct KernelStructure {
   bool takesEpilogue = false;
   /// Each element of its one output is a function of the inputs' elements at the same index.
   bool isElementwise = false;
+  /// Its one output starts as a copy of its first input, so the two may be the same memory.
+  bool updatesInput = false;
   Placement placement = Placement::Host;
 
   /// Missing entries take their defaults.

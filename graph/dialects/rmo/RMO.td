@@ -54,6 +54,11 @@ def InputOp : Op<RMO_Dialect, "input", [HasParent<"GraphOp">]> {
   let results = (outs RMO_Tensor:$result);
   let assemblyFormat = "custom<TensorType>($tensor) (`on` $device^)? attr-dict";
 }
+def RequireOp : Op<RMO_Dialect, "require", [HasParent<"GraphOp">]> {
+  let summary = "Refuses a run in which a size is negative: `rmo.require <s0 - 1> \"too short\"`";
+  let arguments = (ins MO_Expr:$value, StrAttr:$message);
+  let assemblyFormat = "$value $message attr-dict";
+}
 def OutputOp : Op<RMO_Dialect, "output", [Terminator, HasParent<"GraphOp">]> {
   let arguments = (ins Variadic<RMO_Tensor>:$values);
   let assemblyFormat = "$values attr-dict";

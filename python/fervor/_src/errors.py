@@ -5,6 +5,10 @@ class CompileError(RuntimeError):
     """The graph compiler, or the Mojo compiler behind it, refused a graph."""
 
 
+class MismatchError(TypeError):
+    """Branches, or the steps of a loop, do not agree in their types."""
+
+
 class TracedValueError(TypeError):
     """Python needed the value of a tensor that a transform is tracing."""
 

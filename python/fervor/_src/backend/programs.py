@@ -45,8 +45,8 @@ def _digest(path: str) -> str | None:
 class _Build:
     """A loaded plan, and the state of the files that it was made from."""
 
-    def __init__(self, executable: Executable, digests: dict[str, str | None]) -> None:
-        self.executable, self.digests = executable, digests
+    def __init__(self, plan: bytes, digests: dict[str, str | None]) -> None:
+        self.plan, self.executable, self.digests = plan, Executable(plan), digests
         self.stamps: list[Stamp] = []
 
     def is_current(self) -> bool:
@@ -66,7 +66,7 @@ def _read(key: str) -> _Build | None:
         return None
     header, _, plan = entry.partition(b"\n")
     try:
-        build = _Build(Executable(plan), json.loads(header))
+        build = _Build(plan, json.loads(header))
     except (ValueError, RuntimeError):
         return None
     return build if build.is_current() else None
@@ -80,14 +80,15 @@ def _load(text: str, fuse: bool) -> _Build:
     started = time.time_ns()
     plan = run_compiler(text, fuse=fuse)
     finished = time.time_ns()
-    executable = Executable(plan)
-    digests = {path: _digest(path) for path in json.loads(executable.report)["dependencies"]}
+    digests: dict[str, str | None] = {}
+    build = _Build(plan, digests)
+    digests |= {path: _digest(path) for path in json.loads(build.executable.report)["dependencies"]}
     for path in filter(os.path.isfile, digests):
         # Of a file that was saved meanwhile, it is unknown which version was compiled.
         if (stamp := _stamp(path)) and started < stamp[0] <= max(finished, time.time_ns()):
             digests[path] = "changed while it was compiled"
     write_cache(key, json.dumps(digests).encode() + b"\n" + plan)
-    return _Build(executable, digests)
+    return build
 
 
 class Program:
@@ -100,16 +101,25 @@ class Program:
         self._build = _load(text, fuse)
         self.run = self._run_checked if self._build.digests else self._build.executable.run
 
-    def _run_checked(self, inputs: list[Buffer], sizes: tuple[int, ...]) -> Sequence[Buffer]:
+    def _current(self) -> _Build:
         if not self._build.is_current():
             self._build = _load(self._text, self._fuse)
-        return self._build.executable.run(inputs, sizes)
+        return self._build
+
+    def _run_checked(self, inputs: list[Buffer], sizes: tuple[int, ...]) -> Sequence[Buffer]:
+        return self._current().executable.run(inputs, sizes)
 
     @property
     def report(self) -> str:
-        if not self._build.is_current():
-            self._build = _load(self._text, self._fuse)
-        return self._build.executable.report
+        return self._current().executable.report
+
+    @property
+    def plan(self) -> bytes:
+        return self._current().plan
+
+    @property
+    def free_symbols(self) -> list[int]:
+        return self._build.executable.free_symbols
 
 
 @functools.lru_cache(maxsize=512)

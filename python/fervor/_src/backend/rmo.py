@@ -215,7 +215,10 @@ class _Writer:
         return self.define(_SPELLINGS[primitive](*operands, **params) + location, len(node.results))
 
 
-def write(graph: Graph) -> str:
+def write(graph: Graph, requirements: Sequence[tuple[Dim, str]] = ()) -> str:
+    """A run is refused, with the message, if a requirement's size is negative."""
     graphs: list[str] = []
-    _Writer(graphs).write(graph, "", is_body=False)
+    writer = _Writer(graphs)
+    writer.lines += [f"  rmo.require <{rmo_text(n)}> {_string(why)}\n" for n, why in requirements]
+    writer.write(graph, "", is_body=False)
     return "".join(graphs)

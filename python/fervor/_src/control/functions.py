@@ -13,6 +13,7 @@ from fervor._src.control import flat
 from fervor._src.convert import TensorLike, as_tensor, as_type, is_array
 from fervor._src.core import alias, known_value
 from fervor._src.dtypes import DType
+from fervor._src.errors import MismatchError
 from fervor._src.ops.binary import clip
 from fervor._src.ops.random import Draws, next_key
 from fervor._src.shapes import TensorType, same_shape
@@ -48,7 +49,7 @@ class _Values:
         ours, theirs = self.template, other.template
         if ours.structure != theirs.structure or ours.others != theirs.others:
             first, second = theirs.fill(other.types), ours.fill(self.types)
-            raise TypeError(f"{subject} must have one structure, but are {first} and {second}")
+            raise MismatchError(f"{subject} must have one structure, but are {first} and {second}")
 
     def types_beside(self, others: Sequence[TensorType]) -> list[TensorType]:
         """Its types, once each number has met the tensor in the same place."""
@@ -63,7 +64,9 @@ class _Values:
         for position, (own, type) in enumerate(zip(self.types_beside(types), types, strict=True)):
             if own.dtype is not type.dtype or tuple(own.shape) != tuple(type.shape):
                 place = f" in leaf {position}" * (len(types) > 1)
-                raise TypeError(f"{subject} must have one type, but are {type} and {own}{place}")
+                raise MismatchError(
+                    f"{subject} must have one type, but are {type} and {own}{place}"
+                )
         pairs = zip(self.leaves, types, strict=True)
         return [basic.reshape(as_type(leaf, type.dtype), type.shape) for leaf, type in pairs]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
@@ -20,6 +21,7 @@ from fervor._src.convert import as_tensor, is_array
 from fervor._src.core import bind_all, buffer_of
 from fervor._src.devices import default
 from fervor._src.errors import TracedValueError
+from fervor._src.models.saved import save_function
 from fervor._src.ops.random import reserve_keys
 from fervor._src.shapes import TensorType, check_size
 from fervor._src.sizes import Size
@@ -187,6 +189,10 @@ class CompiledFunction:
         traced = trace_call(self._function, Call(args, kwargs, self._dims), locations=True)
         return Explanation(rmo.write(traced.graph), self._fuse, traced.scope.names)
 
+    def save(self, path: str | os.PathLike[str], /, *args: Any, **kwargs: Any) -> None:
+        """Writes a file that `fervor.load` and C programs run, for arguments like these."""
+        save_function(path, self._function, args, kwargs, self._dims, self._fuse)
+
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else _CompiledMethod(self, instance)
 
@@ -348,6 +354,13 @@ class _CompiledMethod:
 
     def explain(self, /, *args: Any, **kwargs: Any) -> Explanation:
         return self._function.explain(self._instance, *args, **kwargs)
+
+    def save(self, path: str | os.PathLike[str], /, *args: Any, **kwargs: Any) -> None:
+        """The instance is no input: what it holds becomes the weights."""
+        whole = self._function
+        dims = {k - 1 if isinstance(k, int) and k > 0 else k: v for k, v in whole._dims.items()}
+        method = functools.partial(whole._function, self._instance)
+        save_function(path, method, args, kwargs, dims, whole._fuse)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_function"), name)
