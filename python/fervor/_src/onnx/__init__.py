@@ -1,0 +1,1 @@
+"""The ONNX importer. docs/onnx.md has a map of it."""

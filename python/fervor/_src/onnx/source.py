@@ -1,0 +1,130 @@
+"""Where a session's model comes from, and what the disk cache knows of it."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+import os
+import time
+import weakref
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from fervor._core import read_cache, write_cache
+from fervor._src.backend.compiler import extra_flags, identity
+from fervor._src.onnx.structure import Network, Port
+
+_MOST_HASHED = 1 << 22
+"""A larger file is known by its place and its times, which is quicker than reading it."""
+_CLOCK_TICK = 20_000_000
+
+
+@dataclass
+class Summary:
+    """All that a session needs until it must compile."""
+
+    inputs: list[Port]
+    overridable: list[Port]
+    outputs: list[Port]
+    about: dict[str, Any]
+
+
+def _stamp(file: str | int) -> list[int] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return [status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino]
+
+
+@functools.cache
+def _importer_identity() -> str:
+    sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    return f"{identity()}{[_stamp(str(source)) for source in sources]}"
+
+
+class Source:
+    def __init__(self, model: Any) -> None:
+        """`model` is a path, bytes or a `ModelProto`."""
+        self.path = os.fsdecode(model) if isinstance(model, str | os.PathLike) else None
+        self._content = model
+        self._descriptor: int | None = None
+        self._stamp: list[int] | None = None
+        self._network: Network | None = None
+        self._name: str | None = None
+        if self.path is not None:
+            self._open(os.path.abspath(self.path))
+        elif isinstance(model, bytes | bytearray | memoryview):
+            self._content = bytes(model)
+            self._name = hashlib.sha256(self._content).hexdigest()
+        elif not hasattr(model, "opset_import"):
+            raise TypeError(f"a model is a path, bytes or a ModelProto, not {type(model).__name__}")
+        self.summary = self._cached_summary() or self._new_summary()
+
+    def _open(self, path: str) -> None:
+        self.path = path
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size <= _MOST_HASHED:
+                self._content = file.read()
+                self._name = f"{path}\0{hashlib.sha256(self._content).hexdigest()}"
+                return
+            # The file stays open, so that it can be read later even if it has been deleted.
+            self._descriptor = os.dup(file.fileno())
+        weakref.finalize(self, os.close, self._descriptor)
+        self._stamp = _stamp(self._descriptor)
+        if self._stamp and self._stamp[0] < time.time_ns() - _CLOCK_TICK:
+            self._name = f"{path}\0{self._stamp}"
+
+    def key(self, *parts: object) -> str | None:
+        """For the disk cache. None if the model cannot be told from others."""
+        if self._name is None:
+            return None
+        text = f"{_importer_identity()}\0{extra_flags()}\0{self._name}\0{parts}"
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+    def _cached_summary(self) -> Summary | None:
+        if not (key := self.key()) or (entry := read_cache(key)) is None:
+            return None
+        facts, stamps = json.loads(entry)
+        if any(_stamp(file) != stamp for file, stamp in stamps.items()):
+            return None
+        self._name = f"{self._name}{stamps}"
+        about = facts.pop("about")
+        ports = {kind: [Port(**port) for port in each] for kind, each in facts.items()}
+        return Summary(**ports, about=about)
+
+    def _new_summary(self) -> Summary:
+        network = self.network()
+        graph = network.graph
+        summary = Summary(
+            [port for port in graph.inputs if port.name not in graph.constants],
+            [port for port in graph.inputs if port.name in graph.constants],
+            graph.outputs,
+            network.about,
+        )
+        stamps = {file: _stamp(file) for file in network.files}
+        if any(not each or each[0] > time.time_ns() - _CLOCK_TICK for each in stamps.values()):
+            self._name = None
+        if key := self.key():
+            write_cache(key, json.dumps([asdict(summary), stamps]).encode())
+            self._name = f"{self._name}{stamps}"
+        return summary
+
+    def network(self) -> Network:
+        if self._network is None:
+            from fervor._src.onnx.loading import load_network
+
+            if self._descriptor is not None:
+                now = _stamp(self._descriptor)
+                if not now or not self._stamp or now[1:] != self._stamp[1:]:
+                    raise RuntimeError(f"{self.path!r} has changed since the session was made")
+            content = self._content if self._descriptor is None else self._descriptor
+            self._network = load_network(content, self.path)
+        return self._network
+
+    def release(self) -> None:
+        """Frees the weights of a large file, which can be read again."""
+        if self._descriptor is not None and self._network and not self._network.files:
+            self._network = None
