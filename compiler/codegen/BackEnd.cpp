@@ -10,6 +10,8 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "support/Timing.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
@@ -67,9 +69,28 @@ constexpr StringRef scheduledPipeline =
     "function(instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm),simplifycfg,adce)";
 
 constexpr StringRef gpuPipeline = "function(infer-address-spaces,early-cse,adce)";
-/// SPIR-V has few lengths of vector.
-constexpr StringRef spirvPipeline =
-    "function(infer-address-spaces,scalarizer<load-store>,early-cse,adce)";
+
+/// SPIR-V has few lengths of vector, and the back end few operations on them. Short vectors of
+/// words are safe, and a driver that does not vectorise across threads runs them much faster.
+static bool needsScalars(const llvm::Instruction &instruction) {
+  using namespace llvm;
+  auto isVector = [](const Value *value) { return value->getType()->isVectorTy(); };
+  auto isSafe = [](const Value *value) {
+    auto *type = dyn_cast<FixedVectorType>(value->getType());
+    return !type || ((type->getNumElements() == 2 || type->getNumElements() == 4) &&
+                     is_contained({32U, 64U}, type->getScalarSizeInBits()));
+  };
+  if (!isVector(&instruction) && none_of(instruction.operand_values(), isVector))
+    return false;
+  if (isa<BitCastInst>(instruction))
+    return !isSafe(&instruction) || instruction.getType()->getScalarSizeInBits() !=
+                                        instruction.getOperand(0)->getType()->getScalarSizeInBits();
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  bool isKnown = call ? call->getIntrinsicID() == Intrinsic::fma
+                      : isa<LoadInst, StoreInst, PHINode, BinaryOperator, InsertElementInst,
+                            ExtractElementInst, ShuffleVectorInst>(instruction);
+  return !isKnown || !isSafe(&instruction) || !all_of(instruction.operand_values(), isSafe);
+}
 
 static llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine,
                             const Options &options) {
@@ -120,7 +141,14 @@ static llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine,
     if (llvm::Error error = legalizeForSpirv(module))
       return error;
   modules.invalidate(module, llvm::PreservedAnalyses::none());
-  llvm::cantFail(runPipeline(triple.isSPIRV() ? spirvPipeline : gpuPipeline));
+  if (triple.isSPIRV()) {
+    llvm::FunctionPassManager scalarize;
+    llvm::cantFail(builder.parsePassPipeline(scalarize, "scalarizer<load-store>"));
+    for (llvm::Function &function : module)
+      if (llvm::any_of(llvm::instructions(function), needsScalars))
+        scalarize.run(function, functions);
+  }
+  llvm::cantFail(runPipeline(gpuPipeline));
   if (triple.isSPIRV())
     pinLoadsBeforeBarriers(module);
   return llvm::Error::success();

@@ -25,7 +25,7 @@ void KernelText::writeGrid(function_ref<void()> work, function_ref<void()> start
   });
 }
 
-void KernelText::writeTeam(mogg::ThreadsOp threads) {
+void KernelText::writeTeam(mogg::ThreadsOp threads, size_t reductionCount) {
   text.line("var d0 = team.row");
   unsigned reductions = 0;
   for (Operation &op : *threads.getBody()) {
@@ -38,10 +38,11 @@ void KernelText::writeTeam(mogg::ThreadsOp threads) {
     } else if (std::optional<Function> function = loop.getFunction()) {
       Type element = loop.getResult().getType(), held = mo::computedAs(element);
       std::string term = closure("term", "d1: Int", spellVector(held, "1"), body);
-      std::string total =
-          formatv("team.reduce[loops.Combine.{0}, {1}]({2}, {3}, {4})", mo::infoOf(*function).name,
-                  spellBool(threads.getAcross()), reductions++,
-                  spellNumber(mo::identityOf(*function, held), "1"), term);
+      std::string total = formatv("team.reduce[loops.Combine.{0}, {1}, {2}]({3}, {4}, {5})",
+                                  mo::infoOf(*function).name, spellBool(threads.getAcross()),
+                                  spellBool(reductions + 1 == reductionCount), reductions,
+                                  spellNumber(mo::identityOf(*function, held), "1"), term);
+      ++reductions;
       elements.define(loop.getResult(), false,
                       ElementText::widened(element, ElementText::narrowed(element, total)));
     } else {
@@ -61,14 +62,15 @@ void KernelText::writeThreads(mogg::ThreadsOp threads) {
           text.block("if d0 < " + rows, [&] { writeBody(*threads.getBody()); });
         },
         [&] { text.line("grid.run_threads({0})", rows); });
+  bool endsInSweep = !llvm::hasNItems(threads.getOps<mogg::LoopOp>(), reductions);
   std::string teams = formatv("Teams({0}, {1}, {2})", rows, spellIndex(threads.getLength()),
                               spellBool(threads.getAcross()));
   writeGrid(
       [&] {
         text.line("var team = Team(launch, {0})", teams);
-        writeTeam(threads);
+        writeTeam(threads, reductions);
       },
-      [&] { text.line("{0}.run(grid, {1})", teams, reductions); });
+      [&] { text.line("{0}.run(grid, {1}, {2})", teams, reductions, spellBool(endsInSweep)); });
 }
 
 std::string KernelText::writeTilePort(Operation *port, bool isResult) {

@@ -40,7 +40,7 @@ private:
   /// Writes what each thread does, and an entry point in which `start` runs that as `grid`.
   void writeGrid(function_ref<void()> work, function_ref<void()> start, bool mayFault = false);
   void writeThreads(mogg::ThreadsOp threads);
-  void writeTeam(mogg::ThreadsOp threads);
+  void writeTeam(mogg::ThreadsOp threads, size_t reductionCount);
   std::string writeTilePort(Operation *port, bool isResult);
   void writeTiles(mogg::MatmulOp matmul);
   void writeExecuteOnDevice(mogg::ExecuteOp execute);

@@ -125,7 +125,8 @@ struct Tiles[dtype: DType, known_m: Int, known_n: Int](TrivialRegisterPassable):
             comptime for i in range(rows):
                 kept.unsafe_store((block_idx.x * rows + i) * row_stride, sums[unsafe_offset=i])
             return
-        for block in range(tile * self.parts, (tile + 1) * self.parts if adds_parts else 0):
+        for each in range(self.parts if adds_parts else 0):
+            var block = tile * self.parts + each
             comptime for i in range(rows):
                 sums[unsafe_offset=i] += kept.unsafe_load[columns]((block * rows + i) * row_stride)
 

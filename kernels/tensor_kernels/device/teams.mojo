@@ -55,13 +55,13 @@ struct Teams(TrivialRegisterPassable):
         self.parts = wanted.clamp(1, _MOST_PARTS)
 
     @always_inline
-    def run(self, var grid: Grid, reductions: Int):
-        """Where rows have several parts, each reduction is a stage, and what follows them another."""
+    def run(self, var grid: Grid, reductions: Int, ends_in_sweep: Bool = True):
+        """Where rows have parts, each reduction is a stage, and what follows them another."""
         if self.parts > 1:
             grid.reserve(8 * reductions * self.rows * self.parts)
             for stage in range(reductions):
                 grid.run(self.blocks * self.parts, stage)
-        grid.run(self.blocks * self.parts, reductions)
+        grid.run(self.blocks * self.parts if ends_in_sweep else self.blocks, reductions)
 
 
 struct Team(TrivialRegisterPassable):
@@ -97,8 +97,8 @@ struct Team(TrivialRegisterPassable):
         self._first = team if teams.across else team << teams.shift
         self._spacing = 1 << teams_shift if teams.across else 1
 
-        var block = quotient(block_idx.x, teams.parts)
-        self.part = block_idx.x - block * teams.parts
+        self.part = 0 if teams.parts == 1 else quotient(block_idx.x, teams.blocks)
+        var block = block_idx.x - self.part * teams.blocks
         var row = (block << teams_shift) + team
         self._is_active = row < teams.rows
         self.row = row._min(teams.rows - 1)
@@ -127,7 +127,12 @@ struct Team(TrivialRegisterPassable):
 
     @always_inline
     def reduce[
-        dtype: DType, F: def(Int) -> Scalar[dtype], //, function: Combine, across: Bool
+        dtype: DType,
+        F: def(Int) -> Scalar[dtype],
+        //,
+        function: Combine,
+        across: Bool,
+        is_last: Bool,
     ](mut self, reduction: Int, identity: Scalar[dtype], term: F) -> Scalar[dtype]:
         """Combines `term(index)` over the row, unless the stage ends here or has ended.
 
@@ -140,7 +145,7 @@ struct Team(TrivialRegisterPassable):
             total = self.own_terms[function](identity, term)
         else:
             total = self.own_parts[function](reduction, identity, parts)
-        total = self.combined[function, across](total)
+        total = self.combined[function, across, is_last](total)
         if self.ends_with(reduction):
             self.keep_part(reduction, total)
             self.end = 0
@@ -202,9 +207,12 @@ struct Team(TrivialRegisterPassable):
 
     @always_inline
     def combined[
-        dtype: DType, //, function: Combine, across: Bool
+        dtype: DType, //, function: Combine, across: Bool, is_last: Bool = False
     ](self, var value: Scalar[dtype]) -> Scalar[dtype]:
-        """Returns the combination of the whole team's values, to each of its threads."""
+        """Returns the combination of the whole team's values, to each of its threads.
+
+        Unless it `is_last`, it leaves the shared memory free for the next.
+        """
         var size = self.size()
         # On OpenCL, a shuffle is itself a trip through shared memory.
         comptime if across or _ON_OPENCL:
@@ -214,7 +222,8 @@ struct Team(TrivialRegisterPassable):
                 self._put(self._fold[function](value, self.lane + _GROUP, size, _GROUP))
             barrier()
             value = self._fold[function](self._get[dtype](0), 1, size._min(_GROUP), 1)
-            barrier()
+            comptime if not is_last:
+                barrier()
         else:
             var distance = 1
             while distance < size._min(WARP_SIZE):
@@ -224,7 +233,8 @@ struct Team(TrivialRegisterPassable):
                 self._put(value)
                 barrier()
                 value = self._fold[function](self._get[dtype](0), WARP_SIZE, size, WARP_SIZE)
-                barrier()
+                comptime if not is_last:
+                    barrier()
         return value
 
     @always_inline
