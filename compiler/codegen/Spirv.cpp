@@ -143,6 +143,12 @@ static llvm::cl::opt<bool> &skipCodeGenPrepare() {
       llvm::cl::getRegisteredOptions().lookup("disable-cgp"));
 }
 
+/// The narrow counters that it makes come out with the wrong type. A driver does this work itself.
+static llvm::cl::opt<bool> &skipStrengthReduction() {
+  return *static_cast<llvm::cl::opt<bool> *>(
+      llvm::cl::getRegisteredOptions().lookup("disable-lsr"));
+}
+
 static StringRef whatSpirvLacks(const llvm::Instruction &instruction) {
   if (const auto *call = dyn_cast<llvm::CallInst>(&instruction)) {
     if (call->isIndirectCall())
@@ -163,12 +169,12 @@ static llvm::cl::opt<llvm::ReplaceExitVal> &closedForms() {
 }
 
 SpirvSettings::SpirvSettings() {
-  skipCodeGenPrepare() = true;
+  skipCodeGenPrepare() = skipStrengthReduction() = true;
   closedForms() = llvm::NeverRepl;
 }
 
 SpirvSettings::~SpirvSettings() {
-  skipCodeGenPrepare() = false;
+  skipCodeGenPrepare() = skipStrengthReduction() = false;
   closedForms() = llvm::OnlyCheapRepl;
 }
 

@@ -68,6 +68,11 @@ GRAPHS = {
         [sample((2100, 3)), sample((2100, 20))],
     ),
     "gather": (lambda x, i: x[i] + 1, lambda x, i: x[i] + 1, [WHOLE, INDICES]),
+    "gather by a reduction": (
+        lambda x, table: table[x.argmax(1)],
+        lambda x, table: table[x.argmax(1)],
+        [sample((9, 5)), sample((5,))],
+    ),
     "scatter": (lambda x, i, v: x.at[i].set(v), assigned, [WHOLE, INDICES, sample((7, 5))]),
     "scatter of sums": (lambda x, i, v: x.at[i].add(v), added, [WHOLE, INDICES, WHOLE[:7]]),
     "scatter of bytes": (lambda x, i, v: x.at[i].add(v), added, [BYTES, INDICES, BYTES[:7]]),

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 from device_graphs import GRAPHS
+from random_graphs import RandomGraph
 
 import fervor as fv
 from fervor._core import compiler_path
@@ -85,6 +86,14 @@ def test_every_schedule_links_for_amd():
 @pytest.mark.skipif(not shutil.which("spirv-val"), reason="there is no spirv-val")
 def test_every_schedule_is_valid_spirv():
     for image in images(every_schedule(), "opencl"):
+        subprocess.run(["spirv-val", "-"], input=image, check=True)
+
+
+@pytest.mark.skipif(not shutil.which("spirv-val"), reason="there is no spirv-val")
+@pytest.mark.parametrize("seed", [5, 13])
+def test_narrow_loop_counters_are_valid_spirv(seed):
+    graph = RandomGraph(seed)
+    for image in images(rmo.write(fv.trace(graph, *graph.calls[0])), "opencl"):
         subprocess.run(["spirv-val", "-"], input=image, check=True)
 
 

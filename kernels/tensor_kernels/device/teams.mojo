@@ -106,7 +106,9 @@ struct Team(TrivialRegisterPassable):
         self.steps = covering((teams.length + (1 << teams.shift) - 1) >> teams.shift, teams.parts)
         self.begin = (self.part * self.steps) << teams.shift
         self.end = (self.begin + (self.steps << teams.shift))._min(teams.length)
-        self.end = self.end if self._is_active else 0
+        if not self._is_active:
+            self.end = 0
+            faults.ignore(launch)
 
     @always_inline
     def size(self) -> Int:
