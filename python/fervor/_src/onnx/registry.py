@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from fervor._src.onnx.coded import Coded, Coding
 from fervor._src.onnx.structure import Node
+from fervor._src.tree import tree_map
 
 if TYPE_CHECKING:
     from fervor._src.onnx.interpreter import Frame, Interpreter
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 _REQUIRED: Any = object()
+EVERY = 2**31
+"""As a number of inputs."""
 
 
 class Call:
@@ -27,6 +32,13 @@ class Call:
         if name not in self.attributes and default is _REQUIRED:
             raise ValueError(f"the attribute {name!r} is missing")
         return self.attributes.get(name, default)
+
+    def choice(self, name: str, meanings: Mapping[Any, T], default: Any = _REQUIRED) -> T:
+        """What an attribute means. A value that has no meaning here is an error."""
+        if (value := self.get(name, default)) not in meanings:
+            known = ", ".join(map(repr, meanings))
+            raise NotImplementedError(f"{name}={value!r} is not supported; there are {known}")
+        return meanings[value]
 
     def wants(self, output: int) -> bool:
         return output < len(self.node.outputs) and self.node.outputs[output] != ""
@@ -46,6 +58,19 @@ SHAPE_RULES: dict[str, Callable[..., Any]] = {}
 """`rule(call, *inputs)` serves when every input is `Sizes` or None. It may give None to decline."""
 
 
+def _on_codes(function: Callable[..., Any], moves: int) -> Callable[..., Any]:
+    def run(call: Call, *inputs: Any) -> Any:
+        if not (coded := [x for x in inputs if isinstance(x, Coded)]):
+            return function(call, *inputs)
+        if len(coded) != len(inputs[:moves]) or any(isinstance(x, Coded) for x in inputs[moves:]):
+            raise NotImplementedError(f"it is not supported on tensors of {coded[0].element}")
+        coding = Coding.common([x.coding for x in coded])
+        results = function(call, *[x.codes for x in coded], *inputs[moves:])
+        return tree_map(lambda codes: Coded(codes, coding), results)
+
+    return run
+
+
 def operator(
     *names: str,
     since: int = 1,
@@ -53,6 +78,8 @@ def operator(
     fixed: Collection[int] = (),
     raw: bool = False,
     folds: bool = True,
+    moves: int = 0,
+    coded: bool = False,
 ) -> Callable[[F], F]:
     """Registers `function(call, *inputs)`, which gives a value or a tuple of them.
 
@@ -62,12 +89,16 @@ def operator(
     another compilation. With `raw`, the rest come as they are.
 
     If all inputs are constants the node runs once, at load, unless `folds` is false.
+
+    An input may be `Coded` only if `coded` is set, or if it is among the first `moves`, whose
+    elements the operator only moves about.
     """
 
     def register(function: F) -> F:
+        guarded = function if coded else _on_codes(function, moves)
         for name in names:
             versions = OPERATORS.setdefault(name, [])
-            versions.append(Operator(function, since, sizes, fixed, raw, folds))
+            versions.append(Operator(guarded, since, sizes, fixed, raw, folds))
             versions.sort(key=lambda each: -each.since)
         return function
 

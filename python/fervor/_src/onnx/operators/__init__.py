@@ -1,5 +1,7 @@
 """The operators, by family. Importing this fills in the registry."""
 
-from fervor._src.onnx.operators import arithmetic, control, indexing, layers, shapes
+import importlib
+import pkgutil
 
-__all__ = ["arithmetic", "control", "indexing", "layers", "shapes"]
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

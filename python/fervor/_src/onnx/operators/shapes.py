@@ -31,17 +31,17 @@ def constant(call: Call) -> Value:
     return values.constant(np.array(value, kind))
 
 
-@operator("Identity", raw=True, folds=False)
+@operator("Identity", raw=True, folds=False, coded=True)
 def identity(call: Call, x: Value) -> Value:
     return x
 
 
-@operator("Shape", raw=True, folds=False)
+@operator("Shape", raw=True, folds=False, coded=True)
 def shape(call: Call, x: Tensor | Sizes) -> Sizes:
     return Sizes.of(x.shape[call.get("start", 0) : call.get("end", None)])
 
 
-@operator("Size", raw=True, folds=False)
+@operator("Size", raw=True, folds=False, coded=True)
 def size(call: Call, x: Tensor | Sizes) -> Sizes:
     return Sizes(Sizes.of([product(x.shape)]).elements.reshape(()))
 
@@ -63,7 +63,7 @@ def _reshaped(call: Call, old: tuple[Dim, ...], sizes: list[Dim]) -> tuple[Dim, 
     return tuple(new)
 
 
-@operator("Reshape", since=5, sizes=[1])
+@operator("Reshape", since=5, sizes=[1], moves=1)
 def reshape(call: Call, x: Tensor, sizes: list[Dim]) -> Tensor:
     return basic.reshape(x, _reshaped(call, x.shape, sizes))
 
@@ -91,17 +91,17 @@ def _squeezed(shape: tuple[Dim, ...], axes: list[int] | None) -> list[Dim]:
     return [size for axis, size in enumerate(shape) if axis not in dropped]
 
 
-@operator("Unsqueeze", fixed=[1])
+@operator("Unsqueeze", fixed=[1], moves=1)
 def unsqueeze(call: Call, x: Tensor, axes: Array | None = None) -> Tensor:
     return basic.reshape(x, _unsqueezed(x.shape, _axes(call, axes)))
 
 
-@operator("Squeeze", fixed=[1])
+@operator("Squeeze", fixed=[1], moves=1)
 def squeeze(call: Call, x: Tensor, axes: Array | None = None) -> Tensor:
     return basic.reshape(x, _squeezed(x.shape, _axes(call, axes)))
 
 
-@operator("Expand", sizes=[1], folds=False)
+@operator("Expand", sizes=[1], folds=False, moves=1)
 def expand(call: Call, x: Tensor, sizes: list[Dim]) -> Tensor:
     if any(size < 0 for size in sizes):
         raise ValueError(f"cannot expand to {tuple(sizes)}")
@@ -140,7 +140,7 @@ def _windows(
     return firsts, strides, counts
 
 
-@operator("Slice", sizes=[1, 2], fixed=[3, 4])
+@operator("Slice", sizes=[1, 2], fixed=[3, 4], moves=1)
 def slice_(call: Call, x: Tensor, *bounds: Any) -> Tensor:
     if not bounds:
         bounds = call.get("starts"), call.get("ends"), call.get("axes", None)
