@@ -13,6 +13,8 @@ from device_peers import Array, CuBLAS, OpenCL, Work
 import fervor as fv
 
 ROUND_SECONDS = 0.2
+# A matrix's side and a sum's length. An OpenCL device may be a CPU.
+SIZES = {None: (512, 1 << 22), "opencl": (2048, 1 << 24), "cuda": (4096, 1 << 26)}
 
 
 def _ours(function: Callable[..., fv.Tensor], device: fv.Device, *arrays: Array) -> Work:
@@ -47,7 +49,7 @@ def compare(compiler: str, plugin: str | None, rounds: int) -> None:
         build = Path(compiler).resolve().parent.parent
         os.environ["OCL_ICD_VENDORS"] = str(build / "pocl/etc/OpenCL/vendors")
         os.environ["POCL_CACHE_DIR"] = str(build / "pocl-cache")
-    elif plugin not in ("opencl", "cuda"):
+    elif plugin not in SIZES:
         sys.exit(f"there is a peer for 'opencl' and for 'cuda', but none for '{plugin}'")
     try:
         device = fv.Accelerator(api=plugin or "opencl")
@@ -57,7 +59,7 @@ def compare(compiler: str, plugin: str | None, rounds: int) -> None:
         sys.exit(str(error))
     lines = subprocess.check_output([compiler, "devices"], text=True).splitlines()
     listing = next(line for line in lines if line.startswith(str(device)))
-    side, length = (512, 1 << 22) if plugin is None else (4096, 1 << 26)
+    side, length = SIZES[plugin]
     peer = CuBLAS() if plugin == "cuda" else OpenCL(listing, side, length)
 
     rng = np.random.default_rng(0)
