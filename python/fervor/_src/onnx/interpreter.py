@@ -16,6 +16,7 @@ from fervor._src.core import bind, known_value
 from fervor._src.dtypes import DType
 from fervor._src.errors import CompileError, TracedValueError
 from fervor._src.onnx import operators, values
+from fervor._src.onnx.attention import Producers
 from fervor._src.onnx.definitions import definition, has_definition
 from fervor._src.onnx.registry import SHAPE_RULES, Call, Operator, operator_for
 from fervor._src.onnx.structure import MAX_DEPTH, Function, Graph, Network, Node, Reference
@@ -74,6 +75,7 @@ class Interpreter:
         self.network, self.recorder = network, recorder
         self._frames: list[Frame] = []
         self._steps = 0
+        self.producers = None if recorder is None else Producers(recorder.trace)
         if recorder is not None:
             recorder.live = self._live_tensors
 

@@ -146,5 +146,19 @@ def _avg_pool(rank: int) -> Callable[..., Tensor]:
     return pool
 
 
+def sum_pool(
+    x: Tensor,
+    size: Steps,
+    stride: Steps,
+    padding: Padding,
+    dilation: Steps,
+    ceil: bool,
+    layout: str,
+) -> Tensor:
+    wide = basic.cast(x, working_type(x.dtype))
+    call = _checked("sum_pool", x.ndim - 2, wide, size, stride, padding, dilation, ceil, layout)
+    return basic.cast(call.restored(call.run(pooling.window_sum)), x.dtype)
+
+
 max_pool1d, max_pool2d, max_pool3d = map(_max_pool, (1, 2, 3))
 avg_pool1d, avg_pool2d, avg_pool3d = map(_avg_pool, (1, 2, 3))

@@ -1,7 +1,31 @@
 """The operators, by family. Importing this fills in the registry."""
 
-import importlib
-import pkgutil
+from fervor._src.onnx.operators import (
+    activations,
+    arithmetic,
+    casts,
+    control,
+    generators,
+    indexing,
+    layout,
+    norms,
+    products,
+    reductions,
+    shapes,
+    windows,
+)
 
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f"{__name__}.{_module.name}")
+__all__ = [
+    "activations",
+    "arithmetic",
+    "casts",
+    "control",
+    "generators",
+    "indexing",
+    "layout",
+    "norms",
+    "products",
+    "reductions",
+    "shapes",
+    "windows",
+]
