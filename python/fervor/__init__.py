@@ -1,6 +1,6 @@
 """Tensors, compiled to fused Mojo kernels, under `grad`, `vmap` and `compile`."""
 
-from fervor import config, graph, nn, ops, testing
+from fervor import config, core, distributed, graph, nn, ops, testing, transforms
 from fervor._core import thread_count
 from fervor._src.autograd.backward import backward
 from fervor._src.autograd.record import enable_grad, is_grad_enabled, no_grad
@@ -193,6 +193,29 @@ from fervor._src.ops.views import (
     view_as_real_interleaved,
 )
 from fervor._src.profiling import Profile, profile
+from fervor._src.sharding.collectives import (
+    all_gather,
+    all_reduce,
+    all_to_all,
+    axis_index,
+    axis_size,
+    distributed_broadcast,
+    pmean,
+    ppermute,
+    psum,
+    reduce_scatter,
+)
+from fervor._src.sharding.mapping import shard_map
+from fervor._src.sharding.mesh import (
+    DeviceMesh,
+    DimSpec,
+    P,
+    PartitionSpec,
+    ShardingSpec,
+    compute_local_shape,
+    get_num_shards,
+)
+from fervor._src.sharding.placing import reshard, shard
 from fervor._src.tensor import Tensor
 from fervor._src.transforms.compile import CompilationStats, CompiledFunction, compile
 from fervor._src.transforms.derivatives import (
@@ -263,12 +286,17 @@ __all__ = [
     "CompiledFunction",
     "DType",
     "Device",
+    "DeviceMesh",
+    "DimSpec",
     "Explanation",
     "LeakedTracerError",
     "MissingRuleError",
+    "P",
+    "PartitionSpec",
     "Profile",
     "PyTreeDef",
     "SavedModel",
+    "ShardingSpec",
     "Tensor",
     "TracedValueError",
     "_clear_caches",
@@ -279,6 +307,9 @@ __all__ = [
     "acosh",
     "add",
     "all",
+    "all_gather",
+    "all_reduce",
+    "all_to_all",
     "any",
     "arange",
     "argmax",
@@ -294,6 +325,8 @@ __all__ = [
     "avg_pool1d",
     "avg_pool2d",
     "avg_pool3d",
+    "axis_index",
+    "axis_size",
     "backward",
     "bernoulli",
     "bfloat16",
@@ -310,6 +343,7 @@ __all__ = [
     "chunk",
     "clip",
     "compile",
+    "compute_local_shape",
     "concatenate",
     "cond",
     "config",
@@ -320,6 +354,7 @@ __all__ = [
     "conv2d_transpose",
     "conv3d",
     "conv3d_transpose",
+    "core",
     "cos",
     "cosh",
     "cpu",
@@ -330,6 +365,8 @@ __all__ = [
     "defaults",
     "defaults_like",
     "detach",
+    "distributed",
+    "distributed_broadcast",
     "div",
     "divide",
     "dot",
@@ -358,6 +395,7 @@ __all__ = [
     "gather",
     "gaussian",
     "gelu",
+    "get_num_shards",
     "get_rng_state",
     "gpu",
     "grad",
@@ -429,21 +467,26 @@ __all__ = [
     "pad",
     "permutation",
     "permute",
+    "pmean",
     "pow",
     "power",
+    "ppermute",
     "prod",
     "profile",
+    "psum",
     "randint",
     "realize_all",
     "rebind",
     "reciprocal",
     "reduce_max",
     "reduce_min",
+    "reduce_scatter",
     "reduce_sum",
     "register_pytree_node",
     "relu",
     "repeat",
     "reshape",
+    "reshard",
     "right_shift",
     "rms_norm",
     "roll",
@@ -454,6 +497,8 @@ __all__ = [
     "scatter",
     "seed",
     "set_rng_state",
+    "shard",
+    "shard_map",
     "sigmoid",
     "sign",
     "silu",
@@ -491,6 +536,7 @@ __all__ = [
     "top_k",
     "trace",
     "transfer_to",
+    "transforms",
     "transpose",
     "tree_flatten",
     "tree_leaves",

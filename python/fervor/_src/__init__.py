@@ -9,9 +9,11 @@ from fervor._src import tensor
 from fervor._src.backend import eager
 from fervor._src.control import batching, derivatives, running
 from fervor._src.custom import rules
+from fervor._src.sharding import world
 from fervor._src.transforms import calls, jvp_rules, transpose_rules
 
 eager.install()
+world.join()
 
 __all__ = [
     "batching",

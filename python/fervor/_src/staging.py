@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fervor._src import primitives as p
+from fervor._src import tree
 from fervor._src.agreement import agreed_shapes
 from fervor._src.core import Params, Primitive, Trace, alias, bind_all, leak_error, make_tensor
 from fervor._src.devices import Device, common_device
 from fervor._src.shapes import TensorType, check_size, same_shape
+from fervor._src.sizes import Scope, Size
 from fervor._src.state import state
 
 if TYPE_CHECKING:
+    from fervor._src.sharding.mesh import Layout
     from fervor._src.tensor import Tensor
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
@@ -94,6 +98,28 @@ def needed_nodes(nodes: Sequence[Node], needed: set[Variable]) -> list[Node]:
     return kept[::-1]
 
 
+def with_sizes(graph: Graph, scope: Scope, sizes: Sequence[int]) -> Graph:
+    """A copy of a graph, with numbers in the place of its symbols."""
+
+    def value(leaf: Any) -> Any:
+        if isinstance(leaf, Size):
+            return scope.evaluate(leaf.terms, sizes)
+        if isinstance(leaf, TensorType):
+            return replace(leaf, shape=tuple(map(value, leaf.shape)))
+        return with_sizes(leaf, scope, sizes) if isinstance(leaf, Graph) else leaf
+
+    copy = functools.cache(lambda variable: Variable(value(variable.type)))
+    nodes = [
+        node._replace(
+            operands=[*map(copy, node.operands)],
+            params={name: tree.tree_map(value, each) for name, each in node.params.items()},
+            results=[*map(copy, node.results)],
+        )
+        for node in graph.nodes
+    ]
+    return Graph([*map(copy, graph.inputs)], nodes, [*map(copy, graph.outputs)])
+
+
 def _user_location() -> tuple[str, int] | None:
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
@@ -112,6 +138,9 @@ class StagingTrace(Trace):
         self.captures: dict[int, tuple[Variable, Tensor]] = {}
         self.host_arrays: dict[int, tuple[Any, Tensor]] = {}
         """Copies of the NumPy arrays that it has met, by the identity of the originals."""
+        self.layouts: dict[Variable, Layout | None] = {}
+        """The shardings of the arguments, and of the results of the first `laid_out` nodes."""
+        self.laid_out = 0
 
     def argument(self, type: TensorType) -> Tensor:
         self.arguments.append(Variable(type))

@@ -10,7 +10,9 @@ from fervor._src.dtypes import DType
 if TYPE_CHECKING:
     from fervor._src.autograd.effects import Effects
     from fervor._src.ops.random import Draws
+    from fervor._src.sharding.axes import MeshAxis
     from fervor._src.staging import StagingTrace
+    from fervor._src.tensor import Tensor
 
 
 class State(threading.local):
@@ -25,6 +27,10 @@ class State(threading.local):
     """What the function that is being compiled has done to parameters and modules."""
     records = True
     """Whether operations are recorded for `backward`."""
+    axes: tuple[MeshAxis, ...] = ()
+    """Those of the `shard_map` whose body is running."""
+    stream: Tensor | None = None
+    """What is added to random keys, so that ranks or blocks draw different numbers."""
 
 
 state = State()

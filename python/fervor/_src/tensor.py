@@ -29,6 +29,7 @@ from fervor._src.ops import (
     views,
 )
 from fervor._src.shapes import Axes, ShapeLike, TensorType, as_axis, as_sizes
+from fervor._src.sharding import placing
 from fervor._src.sizes import Dim, product, same
 
 _Operator: TypeAlias = Callable[["Tensor", TensorLike], "Tensor"]
@@ -198,6 +199,15 @@ class Tensor:
 
     def type_as(self, other: Tensor) -> Tensor:
         return self.cast(other.dtype)
+
+    shard = with_sharding = with_sharding_constraint = placing.shard
+    gather = placing.gather
+    sharding = property(placing.sharding)
+    is_sharded = property(placing.is_sharded)
+    num_shards = property(placing.num_shards)
+    shard_shape = placing.shard_shape
+    local_shape = property(placing.shard_shape)
+    global_shape = shape
 
     requires_grad = property(cells.requires_grad, cells.set_requires_grad)  # type: ignore[arg-type]
     requires_grad_ = cells.set_requires_grad

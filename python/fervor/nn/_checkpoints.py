@@ -12,6 +12,7 @@ from fervor._src import tree
 from fervor._src.autograd import cells
 from fervor._src.convert import as_tensor, is_array
 from fervor._src.ops.random import get_rng_state, set_rng_state
+from fervor._src.sharding.placing import placed_like
 from fervor._src.tensor import Tensor
 from fervor.nn._naming import differences, join
 from fervor.nn._safetensors import CheckpointError, Contents, read, write
@@ -67,7 +68,7 @@ class _Named:
             if _has_state(leaf):
                 leaf.load_state_dict(self.inner[name].restore(saved))
             elif cells.is_state(leaf):
-                cells.replace(leaf, saved[name])
+                cells.replace(leaf, placed_like(saved[name], leaf))
             elif isinstance(leaf, np.ndarray | np.generic):
                 array = np.array(saved[name].to_numpy(), leaf.dtype)
                 leaf = array if isinstance(leaf, np.ndarray) else array[()]
@@ -84,6 +85,15 @@ def _entries(model: Any, optimizer: Any, others: dict[str, Any]) -> dict[str, An
     return {name: value for name, value in entries.items() if value is not None}
 
 
+def contents_of(
+    model: Any, optimizer: Any, metadata: Mapping[str, Any] | None, others: dict[str, Any]
+) -> Contents:
+    found = _Named(_entries(model, optimizer, others)).collect({})
+    tensors = {name: x.gather() for name, x in found.items() if isinstance(x, Tensor)}
+    values = {name: x for name, x in found.items() if name not in tensors}
+    return Contents(tensors, values, dict(metadata or {}), get_rng_state())
+
+
 def save_checkpoint(
     path: str | os.PathLike[str],
     model: Any = None,
@@ -97,10 +107,7 @@ def save_checkpoint(
     An entry is a module, an optimiser, a scheduler, or a pytree of those, tensors, numbers and
     strings. `metadata` is anything that JSON can hold.
     """
-    found = _Named(_entries(model, optimizer, others)).collect({})
-    tensors = {name: x for name, x in found.items() if isinstance(x, Tensor)}
-    values = {name: x for name, x in found.items() if name not in tensors}
-    write(path, Contents(tensors, values, dict(metadata or {}), get_rng_state()))
+    write(path, contents_of(model, optimizer, metadata, others))
 
 
 def load_checkpoint(

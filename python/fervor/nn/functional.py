@@ -14,6 +14,7 @@ from fervor._src.ops.random import uniform
 from fervor._src.ops.reductions import layer_norm, logsoftmax, rms_norm, softmax
 from fervor._src.ops.unary import gelu, relu, sigmoid, silu, tanh
 from fervor._src.shapes import as_axis
+from fervor._src.sharding.placing import own_randomness
 from fervor._src.sizes import product
 from fervor._src.tensor import Tensor
 from fervor.nn._losses import (
@@ -60,7 +61,8 @@ def dropout(x: TensorLike, p: float = 0.5, training: bool = True) -> Tensor:
     x = as_float(x)
     if not training or p == 0:
         return +x
-    kept = uniform(x.shape, dtype=working_type(x.dtype), device=x.device) >= p
+    with own_randomness(x):
+        kept = uniform(x.shape, dtype=working_type(x.dtype), device=x.device) >= p
     return where(kept, x * (1 / (1 - p) if p < 1 else 0), 0)
 
 

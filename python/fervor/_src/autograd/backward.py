@@ -13,6 +13,7 @@ from fervor._src.autograd.record import RECORDING, Step, recording, unrecorded
 from fervor._src.convert import as_type
 from fervor._src.core import Primitive, alias, bind_all
 from fervor._src.errors import TracedValueError
+from fervor._src.sharding.placing import placed_like
 from fervor._src.staging import StagingTrace
 from fervor._src.state import state
 from fervor._src.transforms.forward import JVP_RULES, NESTED_JVP_RULES, Tangents
@@ -90,7 +91,7 @@ class _Walk:
             if not retain_graph:
                 step.free()
         for cell, total in self.leaves.values():
-            earlier = cell.read("grad")
+            earlier, total = cell.read("grad"), placed_like(total, cell.read("value"))
             cell.write("grad", alias(total) if earlier is None else earlier + total)
 
 

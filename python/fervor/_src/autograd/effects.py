@@ -72,6 +72,7 @@ class Effects:
         stand_in = make_tensor(x._type, None, Buffer.scalar(False, DType.bool.value))
         variable = self.staging.variable(stand_in)
         self.inputs.append(Input(slots, key, variable, x._data.signature))
+        self.staging.layouts[variable] = getattr(x._data, "layout", None)
         return make_tensor(x._type, self.staging, variable)
 
     def _watch(self, value: Any) -> None:

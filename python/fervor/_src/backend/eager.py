@@ -14,6 +14,8 @@ from fervor._src.backend.programs import Program, program_for
 from fervor._src.core import RUNNERS, Params, Primitive, alias, make_tensor
 from fervor._src.dtypes import DType
 from fervor._src.shapes import TensorType, check_size
+from fervor._src.sharding.partition import PartitionedRunner, run_at_once
+from fervor._src.sharding.shards import is_any_sharded
 from fervor._src.sizes import Scope, Size, example
 from fervor._src.staging import Graph, Node, Variable, evaluate
 
@@ -87,6 +89,8 @@ def _launch(primitive: Primitive, operands: Sequence[Tensor], params: Params) ->
         key.append(x._data.signature)
     launch = _launches.get(tuple(key))
     if launch is None:
+        if is_any_sharded(buffers):
+            return run_at_once(primitive, operands, params)
         if len(_launches) >= _MAX_LAUNCHES:
             _launches.clear()
         launch = _launches[tuple(key)] = _prepare(primitive, operands, params)
@@ -130,9 +134,11 @@ def _call(primitive: Primitive, operands: Sequence[Tensor], params: Params) -> l
     body: Graph = params["body"]
     if not body.outputs:
         return []
-    if "program" not in body.derived:
-        body.derived["program"] = runner(body, body.derived.get("fuse", True))
-    buffers = body.derived["program"]([x._data for x in operands], ())
+    inputs = [x._data for x in operands]
+    kind, make = ("parts", PartitionedRunner) if is_any_sharded(inputs) else ("program", runner)
+    if kind not in body.derived:
+        body.derived[kind] = make(body, body.derived.get("fuse", True))
+    buffers = body.derived[kind](inputs, ())
     return [make_tensor(v.type, None, data) for v, data in zip(body.outputs, buffers, strict=True)]
 
 

@@ -13,6 +13,7 @@ from fervor._src.kernels.attention import Settings, attention
 from fervor._src.ops.gathering import as_indices
 from fervor._src.ops.random import uniform
 from fervor._src.shapes import TensorType, broadcast_shapes, is_stretched
+from fervor._src.sharding.placing import own_randomness
 from fervor._src.sizes import Dim, Shape
 
 if TYPE_CHECKING:
@@ -113,7 +114,9 @@ def scaled_dot_product_attention(
     else:
         seeds = _with_rank(basic.constant(0, DType.uint32), len(scores) - 1)
         if dropout:
-            seeds = basic.cast(uniform(scores[:-1], dtype=DType.float64) * 2.0**32, DType.uint32)
+            with own_randomness(query):
+                draws = uniform(scores[:-1], dtype=DType.float64)
+            seeds = basic.cast(draws * 2.0**32, DType.uint32)
         settings = Settings(bool(is_causal), attn_mask is not None, dropout)
         operands = [query, key, value, as_type(scale, wide), mask, seeds]
         y, _ = bind_all(attention, operands, {"settings": settings})

@@ -86,6 +86,8 @@ def next_key(device: DeviceLike | None = None) -> Tensor:
     else:
         key = draws.first_key + draws.count
         draws.count += 1
+    if state.stream is not None:
+        key = key + state.stream
     return basic.transfer(key, as_device(device))
 
 

@@ -323,7 +323,7 @@ class CompiledFunction:
 
     def _call_nested(self, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Under a transform, each call is traced: the function may close over traced tensors."""
-        if state.staging is not None:
+        if state.staging is not None or state.axes:
             return self._call_uncompiled(args, kwargs)
         call = Call(args, kwargs, {}, is_nested=True)
         try:

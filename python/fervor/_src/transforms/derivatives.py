@@ -13,7 +13,9 @@ from fervor._src.autograd.record import unrecorded
 from fervor._src.convert import as_tensor, as_type, is_operand
 from fervor._src.core import alias
 from fervor._src.ops.creation import eye
+from fervor._src.sharding.placing import placed_like
 from fervor._src.sizes import Dim, product
+from fervor._src.state import state
 from fervor._src.transforms.arguments import Template, take_tensors, wraps
 from fervor._src.transforms.batching import map_batch
 from fervor._src.transforms.forward import or_zeros, push_forward
@@ -57,6 +59,11 @@ class _Flat:
         self, function: Function, primals: Sequence[Any], has_aux: bool, name: str
     ) -> None:
         wraps(function, name)
+        if state.axes and name != "jvp" and state.axes[0].is_around(state.staging):
+            raise NotImplementedError(
+                f"inside shard_map, {name} cannot run in the body of a loop or a branch: put the "
+                "loop outside shard_map, or inside the differentiated function"
+            )
         self.function, self.has_aux, self.name = function, has_aux, name
         self.primals, self.structure = _tensors(
             tuple(primals), name, "the differentiated arguments"
@@ -97,6 +104,7 @@ def _finished(
     derivatives: Sequence[Tensor | None], primals: Sequence[Tensor], create_graph: bool = True
 ) -> list[Tensor]:
     tensors = [or_zeros(t, x) for t, x in zip(derivatives, primals, strict=True)]
+    tensors = [placed_like(t, x) for t, x in zip(tensors, primals, strict=True)]
     return tensors if create_graph else [x.detach() for x in tensors]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from fervor._src import tree
@@ -14,9 +13,8 @@ from fervor._src.autograd.record import RECORDING, Pull, Step, recording, source
 from fervor._src.convert import as_tensor, is_array
 from fervor._src.core import alias, make_tensor
 from fervor._src.errors import TracedValueError
-from fervor._src.shapes import TensorType
-from fervor._src.sizes import Scope, Size
-from fervor._src.staging import Graph, Variable
+from fervor._src.sizes import Scope
+from fervor._src.staging import Graph, Variable, with_sizes
 from fervor._src.state import state
 from fervor._src.tensor import Tensor
 from fervor._src.transforms.arguments import Template
@@ -221,30 +219,8 @@ class StateTracer:
 
 
 def _pull_for(graph: Graph, scope: Scope, sizes: Sequence[int]) -> Pull:
-    exact = functools.cache(lambda: _with_sizes(graph, scope, sizes) if sizes else graph)
+    exact = functools.cache(lambda: with_sizes(graph, scope, sizes) if sizes else graph)
     return lambda operands, wanted, cotangents: pull_back(exact(), operands, wanted, cotangents)
-
-
-def _with_sizes(graph: Graph, scope: Scope, sizes: Sequence[int]) -> Graph:
-    """A copy of a graph, with numbers in the place of its symbols."""
-
-    def value(leaf: Any) -> Any:
-        if isinstance(leaf, Size):
-            return scope.evaluate(leaf.terms, sizes)
-        if isinstance(leaf, TensorType):
-            return replace(leaf, shape=tuple(map(value, leaf.shape)))
-        return _with_sizes(leaf, scope, sizes) if isinstance(leaf, Graph) else leaf
-
-    copy = functools.cache(lambda variable: Variable(value(variable.type)))
-    nodes = [
-        node._replace(
-            operands=[*map(copy, node.operands)],
-            params={name: tree.tree_map(value, each) for name, each in node.params.items()},
-            results=[*map(copy, node.results)],
-        )
-        for node in graph.nodes
-    ]
-    return Graph([*map(copy, graph.inputs)], nodes, [*map(copy, graph.outputs)])
 
 
 def keep_state(value: Any) -> tuple[list[Tensor], Template]:

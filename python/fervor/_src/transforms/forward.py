@@ -10,6 +10,7 @@ from fervor._src import primitives as p
 from fervor._src.core import Params, Primitive, Trace, alias, bind_all, make_tensor
 from fervor._src.errors import MissingRuleError
 from fervor._src.staging import StagingTrace
+from fervor._src.state import state
 
 if TYPE_CHECKING:
     from fervor._src.tensor import Tensor
@@ -57,7 +58,18 @@ class JvpTrace(Trace):
     def process(
         self, primitive: Primitive, operands: Sequence[Tensor], params: Params
     ) -> list[Tensor]:
+        tangents: Tangents
         primals, tangents = zip(*map(self.split, operands), strict=True)
+        if state.axes:
+            with state.axes[0].outside(self.level):
+                for axis in state.axes:
+                    tangents = axis.spread(primals, tangents)
+                return self._push(primitive, primals, tangents, params)
+        return self._push(primitive, primals, tangents, params)
+
+    def _push(
+        self, primitive: Primitive, primals: Sequence[Tensor], tangents: Tangents, params: Params
+    ) -> list[Tensor]:
         if primitive in NESTED_JVP_RULES:
             both = NESTED_JVP_RULES[primitive](self.tape, primals, tangents, **params)
             return [self.pair(*pair) for pair in zip(*both, strict=True)]

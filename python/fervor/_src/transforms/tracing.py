@@ -11,6 +11,7 @@ from fervor._src.convert import is_array
 from fervor._src.devices import default
 from fervor._src.ops.random import Draws
 from fervor._src.shapes import TensorType, as_axis
+from fervor._src.sharding.propagation import layout_of
 from fervor._src.sizes import Dim, Scope
 from fervor._src.staging import Graph, stage
 from fervor._src.state import state
@@ -101,7 +102,7 @@ class Call:
         statics = tuple((i, static_key(leaf)) for i, leaf in self.template.others.items())
         kinds = default.name, *[(x.dtype, x.device) for x in self.tensors]
         traces = tuple(getattr(leaf, "_trace", None) for leaf in self.leaves)
-        shapes = tuple(self.shapes)
+        shapes = tuple(zip(self.shapes, map(layout_of, self.tensors), strict=True))
         return state.default_float, self.template.structure, statics, kinds, shapes, traces
 
 
@@ -129,7 +130,13 @@ def trace_call(
     templates = []
     tracer = None if is_nested else StateTracer(call)
 
+    layouts = []
+
     def flat(*tensors: Tensor) -> list[Tensor]:
+        assert state.staging is not None
+        for x, given in zip(tensors, call.tensors, strict=True):
+            state.staging.layouts[x._data] = layout_of(given)
+        layouts.append(state.staging.layouts)
         if tracer is None:
             args, kwargs = call.template.fill(tensors)
             results, template = take_tensors(function(*args, **kwargs))
@@ -152,6 +159,7 @@ def trace_call(
         raise
     finally:
         state.draws, scope.is_open = outer, False
+    graph.derived["is_sharded"] = any(layouts[0].values()) or any(map(layout_of, captured))
     template, footprint = templates[0], tracer.footprint(graph, scope) if tracer else None
     if tracer is not None and footprint is None:
         template = Template(template.structure.children[0], template.others)

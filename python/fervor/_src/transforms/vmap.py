@@ -11,6 +11,8 @@ from fervor._src.autograd.cells import is_state
 from fervor._src.convert import as_tensor, is_array
 from fervor._src.core import alias
 from fervor._src.shapes import as_axis, as_shape
+from fervor._src.sharding.mesh import DeviceMesh
+from fervor._src.sharding.placing import spread_batch
 from fervor._src.sizes import Dim
 from fervor._src.transforms.arguments import wraps
 from fervor._src.transforms.batching import BatchTrace, as_batch
@@ -49,19 +51,25 @@ def vmap(
     in_axes: Any = 0,
     out_axes: Any = 0,
     axis_size: Dim | None = None,
-    spmd_axis_name: None = None,
-    mesh: None = None,
+    spmd_axis_name: str | tuple[str, ...] | None = None,
+    mesh: DeviceMesh | None = None,
 ) -> Callable[..., Any]:
     """Makes a function of one example into a function of a batch.
 
     `in_axes` gives the batch axis of the positional arguments, and `out_axes` that of the results:
     an int or None for all, or a pytree that goes as deep as it needs to. Keyword arguments are
     mapped over axis 0. A leaf that is not a tensor or an array is passed as it is.
+    With `spmd_axis_name`, the batch is sharded along that axis of `mesh`.
     """
-    if spmd_axis_name is not None or mesh is not None:
-        raise NotImplementedError("vmap: there are no device meshes to shard a batch over")
     if func is None:
-        return functools.partial(vmap, in_axes=in_axes, out_axes=out_axes, axis_size=axis_size)
+        return functools.partial(
+            vmap,
+            in_axes=in_axes,
+            out_axes=out_axes,
+            axis_size=axis_size,
+            spmd_axis_name=spmd_axis_name,
+            mesh=mesh,
+        )
     prefix = tuple(in_axes) if isinstance(in_axes, list) else in_axes
 
     @wraps(func, "vmap")
@@ -81,6 +89,8 @@ def vmap(
 
         with BatchTrace("vmap", _common_size(batches, axis_size)) as trace:
             for position, batch in batches.items():
+                if spmd_axis_name is not None:
+                    batch = spread_batch(batch, spmd_axis_name, mesh)
                 leaves[position] = trace.examples(batch)
             inner_args, inner_kwargs = tree.build(structure, iter(leaves))
             result = func(*inner_args, **inner_kwargs)

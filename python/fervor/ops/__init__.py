@@ -1,5 +1,8 @@
 """Your own operations and Mojo kernels. docs/custom-kernels.md is the guide."""
 
+from typing import Any
+
+import fervor
 from fervor._src.custom.kernels import call_custom_kernel
 from fervor._src.custom.operation import (
     BinaryOperation,
@@ -8,6 +11,7 @@ from fervor._src.custom.operation import (
     ReduceOperation,
     UnaryOperation,
 )
+from fervor.ops import communication
 
 __all__ = [
     "BinaryOperation",
@@ -16,4 +20,13 @@ __all__ = [
     "ReduceOperation",
     "UnaryOperation",
     "call_custom_kernel",
+    "communication",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`ops.relu` is `fervor.relu`, and so on for every function of tensors."""
+    value = getattr(fervor, name, None) if name in getattr(fervor, "__all__", ()) else None
+    if not callable(value):
+        raise AttributeError(f"module 'fervor.ops' has no attribute {name!r}")
+    return value

@@ -1,0 +1,1 @@
+"""Tensors that are split over a mesh, and ranks that talk through MPI."""
