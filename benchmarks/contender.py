@@ -27,7 +27,16 @@ def _numpy() -> SimpleNamespace:
         windows = np.lib.stride_tricks.sliding_window_view(padded, filter.shape[:2], (1, 2))
         return np.tensordot(windows[:, ::stride, ::stride], filter, ((4, 5, 3), (0, 1, 2)))
 
+    def scan(step: Callable[[Any, Any], tuple[Any, Any]], carry: Any, xs: Any) -> tuple[Any, Any]:
+        ys = []
+        for x in xs:
+            carry, y = step(carry, x)
+            ys.append(y)
+        return carry, np.stack(ys)
+
     return SimpleNamespace(
+        scan=scan,
+        tanh=np.tanh,
         compile=lambda function: function,
         put=np.asarray,
         get=np.asarray,
@@ -62,6 +71,8 @@ def _jax() -> SimpleNamespace:
             ("NHWC", "HWIO", "NHWC"),
         ),
         relu=jax.nn.relu,
+        scan=jax.lax.scan,
+        tanh=jax.numpy.tanh,
     )
 
 
@@ -77,6 +88,8 @@ def _fervor() -> SimpleNamespace:
         attention=fv.scaled_dot_product_attention,
         conv=lambda x, w, stride, padding: fv.conv2d(x, w, stride=stride, padding=padding),
         relu=fv.relu,
+        scan=fv.scan,
+        tanh=fv.tanh,
     )
 
 

@@ -4,12 +4,13 @@ import argparse
 
 import devices
 import mojo_matmul
+import onnx_sessions
 import tensors
 import training
 
 
 def main() -> None:
-    groups = ["mojo", *tensors.GROUPS, "train", "device"]
+    groups = ["mojo", *tensors.GROUPS, "train", "onnx", "device"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fervor", help="the compiler to measure")
     parser.add_argument("group", nargs="?", choices=groups, help="without it, every group runs")
@@ -25,6 +26,8 @@ def main() -> None:
             mojo_matmul.compare(options.fervor)
         elif group == "train":
             training.compare(options.rounds)
+        elif group == "onnx":
+            onnx_sessions.compare(options.rounds)
         elif group == "device":
             devices.compare(options.fervor, options.device, options.rounds)
         else:

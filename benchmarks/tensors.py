@@ -68,12 +68,14 @@ class Contender:
 
 
 @contextlib.contextmanager
-def contenders(peer: str, script: str = "contender.py") -> Iterator[list[Contender]]:
-    """Fervor, with an empty disk cache, and a peer."""
-    with tempfile.TemporaryDirectory() as cache, contextlib.ExitStack() as stack:
+def contenders(
+    peer: str, script: str = "contender.py", cache: str | None = None
+) -> Iterator[list[Contender]]:
+    """Fervor and a peer. The disk cache is by default an empty one."""
+    with tempfile.TemporaryDirectory() as empty, contextlib.ExitStack() as stack:
         started = []
         for name in ("Fervor", peer):
-            started.append(Contender(name, cache, script))
+            started.append(Contender(name, cache or empty, script))
             stack.enter_context(started[-1].process)
             stack.callback(started[-1].process.kill)
         yield started
@@ -113,6 +115,10 @@ def conv(rounds: int) -> None:
     race("JAX", "ms", workloads.CONVOLUTIONS, rounds)
 
 
+def scan(rounds: int) -> None:
+    race("JAX", "ms", workloads.SCANS, rounds)
+
+
 def first_call(rounds: int) -> None:
     """Tracing, compiling and one run, in new processes that have compiled one tiny function."""
     best = dict.fromkeys(workloads.FUSED, (float("inf"), float("inf")))
@@ -133,4 +139,11 @@ def call(rounds: int) -> None:
             print(f"{each.name}'s resident memory grew by {growth:.0f} KB over 100,000 calls")
 
 
-GROUPS = {"matmul": matmul, "fused": fused, "conv": conv, "compile": first_call, "call": call}
+GROUPS = {
+    "matmul": matmul,
+    "fused": fused,
+    "conv": conv,
+    "scan": scan,
+    "compile": first_call,
+    "call": call,
+}

@@ -48,6 +48,23 @@ def _convolution(
     return Workload(layer, shapes)
 
 
+def moving_average(library: Any, first: Any, xs: Any) -> Any:
+    return library.scan(lambda mean, x: (0.9 * mean + 0.1 * x, mean), first, xs)[1]
+
+
+def gated(library: Any, first: Any, xs: Any) -> Any:
+    return library.scan(lambda h, x: (library.tanh(0.5 * h + x), h.sum()), first, xs)[1]
+
+
+def recurrent(library: Any, w: Any, first: Any, xs: Any) -> Any:
+    w = w * (0.3 / len(w) ** 0.5)
+    return library.scan(lambda h, x: (library.tanh(h @ w + x), h), first, xs)[1]
+
+
+def _recurrent(*shape: int) -> Workload:
+    return Workload(recurrent, [(shape[-1], shape[-1]), shape, (10_000, *shape)])
+
+
 def multiply_add(library: Any, x: Any, y: Any) -> Any:
     return x * y + 1
 
@@ -91,5 +108,12 @@ CONVOLUTIONS = {
     "1 x 1, 8 x 28 x 28 x 128": _convolution(8, 28, 1, 128, 512),
     "3 x 3, 64 x 8 x 8 x 16": _convolution(64, 8, 3, 16, 32),
 }
+SCANS = {
+    "10,000 steps of a scalar": Workload(moving_average, [(), (10_000,)]),
+    "10,000 steps of 8 values": Workload(gated, [(8,), (10_000, 8)]),
+    "10,000 steps, RNN of 4": _recurrent(4),
+    "10,000 steps, RNN of 16": _recurrent(16),
+    "10,000 steps, RNN of 8 x 32": _recurrent(8, 32),
+}
 TINY = {"x * y + 1, 4 values": Workload(multiply_add, [(4,), (4,)])}
-ALL = SQUARE | SKEWED | FUSED | CONVOLUTIONS | TINY
+ALL = SQUARE | SKEWED | FUSED | CONVOLUTIONS | SCANS | TINY

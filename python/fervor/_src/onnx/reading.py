@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fervor._src.onnx import values
+from fervor._src.onnx.outline import OWN_FILE, read_outline
 from fervor._src.onnx.structure import MAX_DEPTH, Function, Graph, Network, Node, Port, Reference
 
 try:
@@ -68,13 +69,13 @@ def _in_order(nodes: list[Node]) -> list[Node]:
 
 
 class _Reader:
-    def __init__(self, opsets: dict[str, int], path: str | None = None) -> None:
-        self.opsets, self.path = opsets, path
+    def __init__(
+        self, opsets: dict[str, int], path: str | None = None, descriptor: int | None = None
+    ) -> None:
+        self.opsets, self.path, self.descriptor = opsets, path, descriptor
         self.files: list[str] = []
 
-    def external(self, tensor: TensorProto) -> bytes:
-        facts = {entry.key: entry.value for entry in tensor.external_data}
-        location = facts.get("location", "")
+    def file_at(self, location: str) -> str:
         if self.path is None:
             raise ValueError(f"it is in the file {location!r}, so give the model by its path")
         folder = os.path.dirname(os.path.abspath(self.path))
@@ -85,24 +86,36 @@ class _Reader:
             raise ValueError(f"its file {location!r} is outside the model's folder")
         if not os.path.isfile(file):
             raise ValueError(f"its file {location!r} is missing")
-        offset = int(facts.get("offset", 0))
-        length = int(facts.get("length", os.path.getsize(file) - offset))
-        if min(offset, length) < 0 or offset + length > os.path.getsize(file):
-            raise ValueError(f"its file {location!r} is cut short")
         self.files += [] if file in self.files else [file]
-        with open(file, "rb") as stream:
-            stream.seek(offset)
-            return stream.read(length)
+        return file
+
+    def external(self, tensor: TensorProto) -> values.Array:
+        facts = {entry.key: entry.value for entry in tensor.external_data}
+        location = facts.get("location", "")
+        own = self.descriptor if location == OWN_FILE else None
+        with open(
+            self.file_at(location) if own is None else own, "rb", closefd=own is None
+        ) as file:
+            size, offset = os.fstat(file.fileno()).st_size, int(facts.get("offset", 0))
+            length = int(facts.get("length", size - offset))
+            if min(offset, length) < 0 or offset + length > size:
+                raise ValueError(f"its file {location!r} is cut short")
+            file.seek(offset)
+            content = np.fromfile(file, np.uint8, length)
+        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type)
+        if dtype.kind in "iuf" and dtype.isbuiltin == 1:
+            return content.view(dtype).reshape(tuple(tensor.dims))
+        raw = content.tobytes()
+        return numpy_helper.to_array(
+            TensorProto(dims=tensor.dims, data_type=tensor.data_type, raw_data=raw)
+        )
 
     def array(self, tensor: TensorProto) -> values.Array:
         try:
-            if tensor.data_location == TensorProto.EXTERNAL:
-                tensor = TensorProto(
-                    dims=tensor.dims, data_type=tensor.data_type, raw_data=self.external(tensor)
-                )
             if any(size < 0 for size in tensor.dims):
                 raise ValueError(f"its shape is {tuple(tensor.dims)}")
-            return numpy_helper.to_array(tensor)
+            is_external = tensor.data_location == TensorProto.EXTERNAL
+            return self.external(tensor) if is_external else numpy_helper.to_array(tensor)
         except (ValueError, TypeError, KeyError) as error:
             raise ValueError(f"cannot read the tensor {tensor.name!r}: {error}") from None
 
@@ -172,12 +185,8 @@ def _parse(source: Any, path: str | None) -> onnx.ModelProto:
     name = "the model" if path is None else repr(path)
     model = onnx.ModelProto()
     try:
-        if isinstance(source, int):
-            with open(source, "rb", closefd=False) as file:
-                file.seek(0)
-                source = file.read()
-        model.ParseFromString(source)
-    except DecodeError:
+        model.ParseFromString(read_outline(source) if isinstance(source, int) else source)
+    except (DecodeError, ValueError):
         raise ValueError(f"cannot read {name}: it is cut short, damaged or not ONNX") from None
     if not model.HasField("graph") or not model.opset_import:
         raise ValueError(f"cannot read {name}: it is cut short or not ONNX, and has no whole graph")
@@ -191,7 +200,7 @@ def read(source: Any, path: str | None) -> Network:
     newest = onnx.defs.onnx_opset_version()
     if opsets.get("", newest) > newest:
         raise NotImplementedError(f"the model has opset {opsets['']}, and the newest is {newest}")
-    reader = _Reader(opsets, path)
+    reader = _Reader(opsets, path, source if isinstance(source, int) else None)
     functions = {
         _qualified(each.domain, each.name): read_function(each, opsets) for each in model.functions
     }
