@@ -13,7 +13,7 @@ import numpy as np
 from contender import mean_seconds
 
 MODELS = Path(__file__).resolve().parent.parent / "build/models"
-WORKLOADS = {
+WORKLOADS: dict[str, list[tuple[int, ...]]] = {
     "MiniLM": [(1, 16), (1, 128), (8, 128)],
     "ResNet-50": [(1,), (8,)],
 }

@@ -41,7 +41,7 @@ StringRef labelOf(Operation *op) {
   if (auto custom = dyn_cast<rmo::CustomOp>(op))
     return custom.getName();
   if (auto library = dyn_cast<rmo::LibraryOp>(op))
-    return library.getName().split("::").first;
+    return library.getName().take_until([](char c) { return c == '.' || c == ':'; });
   if (auto reduce = dyn_cast<rmo::ReduceOp>(op))
     return reduce.getFunction() == Function::Add   ? "sum"
            : reduce.getFunction() == Function::Mul ? "prod"

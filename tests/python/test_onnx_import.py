@@ -9,6 +9,7 @@ import onnx.parser
 import pytest
 from checks import sample
 from onnx import numpy_helper
+from onnx.reference import ReferenceEvaluator
 
 import fervor as fv
 import fervor.onnx
@@ -82,6 +83,56 @@ def test_a_second_session_comes_from_the_cache_until_the_file_changes(heads_file
     assert len(traces) == 1
     onnx.save(parsed(HEADS, w=WEIGHT * 0), heads_file)
     assert not InferenceSession(heads_file).run(["y"], {"x": x})[0].any()
+
+
+def test_a_large_file_is_read_in_place_and_again_when_needed(tmp_path):
+    path, x, table = tmp_path / "m.onnx", sample((3, 1100)), sample((1100, 1100))
+    text = "large (float[n, 1100] x) => (float[n, 1100] y, float[n, 1100] z) {"
+    onnx.save(parsed(text + "t = Transpose(w) y = MatMul(x, t) z = MatMul(x, w) }", w=table), path)
+    path.with_name("short").write_bytes(path.read_bytes()[:-100_000])
+    with pytest.raises(ValueError, match="cut short"):
+        InferenceSession(path.with_name("short"))
+    session = InferenceSession(path)
+    np.testing.assert_allclose(session.run(["y"], {"x": x})[0], x @ table.T, 1e-4, 1e-3)
+    path.unlink()
+    np.testing.assert_allclose(session.run(["z"], {"x": x})[0], x @ table, 1e-4, 1e-3)
+
+
+def test_a_network_of_images_has_no_transposition_inside_and_attention_is_recovered():
+    model = parsed(
+        """
+        mixed (float[n, 8, 6, 6] x, float[n, 1, 1, 36] mask) => (float[n, 2, 36, 8] y) {
+          a = Conv<pads = [1, 1, 1, 1]>(x, w)
+          b = BatchNormalization(a, k, k, k, variance)
+          c = Relu(b)
+          d = Conv<pads = [1, 1, 1, 1]>(c, w)
+          e = Concat<axis = 1>(c, d)
+          f = MaxPool<kernel_shape = [3, 3], pads = [1, 1, 1, 1]>(e)
+          split = Constant<value_ints = [0, 2, 8, 36]>()
+          keys = Reshape(f, split)
+          queries = Transpose<perm = [0, 1, 3, 2]>(keys)
+          scores = MatMul(queries, keys)
+          root = Constant<value_float = 30.0>()
+          scaled = Div(scores, root)
+          masked = Add(scaled, mask)
+          weights = Softmax(masked)
+          y = MatMul(weights, queries)
+        }""",
+        w=sample((8, 8, 3, 3)) / 8,
+        k=sample((8,)),
+        variance=sample((8,), low=1),
+    )
+    session, feeds = (
+        InferenceSession(model),
+        {"x": sample((2, 8, 6, 6)), "mask": sample((2, 1, 1, 36))},
+    )
+    (y,) = session.run(None, feeds)
+    np.testing.assert_allclose(y, ReferenceEvaluator(model).run(None, feeds)[0], 1e-4, 1e-4)
+    with fv.profile() as profile:
+        session.run(None, feeds)
+    assert not any("float32[s0, 8, 6, 6]" in row.results for row in profile.kernels)
+    operations = [operation for row in profile.kernels for operation in row.operations]
+    assert "attention" in operations and "exp" not in operations
 
 
 def test_the_command_saves_a_model_for_all_sizes(heads_file, tmp_path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import operator
+import weakref
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -88,6 +89,9 @@ class Interpreter:
         """The model's outputs, as tensors, lists and None."""
         graph = self.network.graph
         frame = Frame(self, ChainMap(graph.constants | feeds), {})
+        if self.network.is_disposable:
+            # Each weight then goes after its last use, when only its packed form is needed.
+            graph.constants.clear()
         return [values.with_tensors(value) for value in self.run_nodes(graph, frame)]
 
     def _live_tensors(self) -> Iterator[Tensor]:
@@ -96,12 +100,18 @@ class Interpreter:
 
     def once(self, key: Hashable, constants: Sequence[Value], compute: Callable[[], T]) -> T:
         """Computes something from constants now, rather than in the plan, and only one time."""
-        identity = key, *map(id, constants)
-        if identity not in self.network.derived:
+        identity, derived = (key, *map(id, constants)), self.network.derived
+
+        def held(constant: Value) -> object:
+            """The entry goes with a tensor, and keeps anything else, so no identity is reused."""
+            if not isinstance(constant, Tensor):
+                return constant
+            return weakref.ref(constant, lambda _: derived.pop(identity, None))
+
+        if identity not in derived:
             with staging_into(None):
-                # The constants are kept too, so that no other object gets their identity.
-                self.network.derived[identity] = compute(), list(constants)
-        result: T = self.network.derived[identity][0]
+                derived[identity] = compute(), list(map(held, constants))
+        result: T = derived[identity][0]
         return result
 
     def _read(self, x: Tensor, *, as_sizes: bool, guess: int | None = None) -> list[Dim]:

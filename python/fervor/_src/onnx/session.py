@@ -160,10 +160,7 @@ class InferenceSession:
     def _compile(self, examples: dict[str, Any], wanted: Sequence[str]) -> Model:
         from fervor._src.onnx.compiling import compile_network
 
-        try:
-            return compile_network(self._source.network(), examples, wanted)
-        finally:
-            self._source.release()
+        return compile_network(self._source.network_to_trace(), examples, wanted)
 
     def save(
         self,

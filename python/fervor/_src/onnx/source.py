@@ -124,7 +124,9 @@ class Source:
             self._network = load_network(content, self.path)
         return self._network
 
-    def release(self) -> None:
-        """Frees the weights of a large file, which can be read again."""
-        if self._descriptor is not None and self._network and not self._network.files:
-            self._network = None
+    def network_to_trace(self) -> Network:
+        """That of a large file is given away, since it can be read again."""
+        network = self.network()
+        if self._descriptor is not None and not network.files:
+            self._network, network.is_disposable = None, True
+        return network

@@ -87,5 +87,7 @@ class Network:
     """The fields of ONNX Runtime's `ModelMetadata`."""
     files: list[str]
     """Those of its external data."""
+    is_disposable: bool = False
+    """Whether it serves only one trace, which may then free its weights."""
     derived: dict[Any, Any] = field(default_factory=dict)
     """What has been computed from its constants, which all of its traces share."""
