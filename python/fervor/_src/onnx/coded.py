@@ -103,9 +103,8 @@ def decode(codes: NDArray[Any], coding: Coding) -> Any:
     """What ONNX Runtime gives for such a value."""
     if coding.element in SMALL_TYPES:
         return codes.view(array_type(coding.element))
-    if coding.labels is None:
-        raise NotImplementedError("an output cannot hold strings that come from an input")
+    labels = coding.labels or ()
     if coding.element == "map":
-        return [dict(zip(coding.labels, row, strict=True)) for row in codes.tolist()]
-    texts = {digest(text): text for text in coding.labels}
+        return [dict(zip(labels, row, strict=True)) for row in codes.tolist()]
+    texts = {digest(text): text for text in labels}
     return np.array([texts[code] for code in codes.ravel().tolist()], object).reshape(codes.shape)

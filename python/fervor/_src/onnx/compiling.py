@@ -78,9 +78,9 @@ def compile_network(network: Network, examples: dict[str, Any], wanted: Sequence
             outputs: list[tuple[str, Variable]] = []
             for name in wanted:
                 leaves = list(values.tensors_in(by_name[name]))
-                names = _leaf_names(name, len(leaves), isinstance(by_name[name], Tensor))
+                names = _leaf_names(name, len(leaves), not isinstance(by_name[name], list))
                 outputs += zip(names, map(trace.variable, leaves), strict=True)
-            layout = describe_layout([by_name[name] for name in wanted])
+            layout = describe_layout([values.without_codings(by_name[name]) for name in wanted])
             return recorder.finish(outputs, {"results": layout})
     finally:
         (state.draws, state.staging, state.effects), scope.is_open = outer, False

@@ -8,6 +8,7 @@ from typing import Any
 import onnx
 
 from fervor._src.onnx import values
+from fervor._src.onnx.coded import Coded
 from fervor._src.onnx.reading import read_function
 from fervor._src.onnx.structure import Function, Node
 from fervor._src.onnx.values import Sizes, Value
@@ -31,10 +32,10 @@ def has_definition(node: Node) -> bool:
 def _type_of(value: Value) -> onnx.TypeProto:
     if isinstance(value, list):
         return onnx.helper.make_sequence_type_proto(_type_of(value[0] if value else None))
-    if not isinstance(value, Tensor | Sizes):
+    if not isinstance(value, Tensor | Sizes | Coded):
         return onnx.TypeProto()
     shape = [None if isinstance(size, Size) else size for size in value.shape]
-    return onnx.helper.make_tensor_type_proto(values.element_code(value.dtype), shape)
+    return onnx.helper.make_tensor_type_proto(values.element_code(values.element_of(value)), shape)
 
 
 def definition(node: Node, attributes: dict[str, Any], inputs: Sequence[Value]) -> Function:
@@ -54,4 +55,7 @@ def definition(node: Node, attributes: dict[str, Any], inputs: Sequence[Value]) 
         raise NotImplementedError("ONNX does not define it for these attributes and inputs")
     defaults = (each.default_value for each in schema.attributes.values())
     proto.attribute_proto.extend(each for each in defaults if each.name)
-    return read_function(proto, {"": node.version})
+    function = read_function(proto, {"": node.version})
+    # A definition lists even the outputs that this node does not ask for, and does not make them.
+    function.body.constants.update(dict.fromkeys(function.body.free_names()))
+    return function

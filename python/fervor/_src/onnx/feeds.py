@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fervor._src.onnx import values
+from fervor._src.onnx.coded import Coded
 from fervor._src.onnx.structure import Port
 from fervor._src.tensor import Tensor
 
@@ -17,14 +18,14 @@ def _inner(type: str, kind: str) -> str | None:
 
 
 def _tensor(name: str, element: str | None, given: Any) -> Any:
-    if isinstance(given, Tensor):
+    if isinstance(given, Tensor | Coded):
         x: Any = given
     elif isinstance(given, np.ndarray | np.generic):
         x = values.from_array(np.asarray(given))
     elif element is None or hasattr(given, "__dlpack__"):
         x = values.from_array(np.from_dlpack(given) if element else np.asarray(given))
     else:
-        x = values.from_array(np.asarray(given, values.dtype_of(element).to_numpy()))
+        x = values.from_array(np.asarray(given, values.array_type(element)))
     if element is not None and (actual := values.element_of(x)) != element:
         raise TypeError(f"the input {name!r} must be a tensor({element}), not a tensor({actual})")
     return x
@@ -45,11 +46,12 @@ def _value(name: str, type: str, given: Any) -> Any:
 def checked(port: Port, given: Any) -> Any:
     """A tensor, a list or None."""
     value = _value(port.name, port.type, given)
-    if port.shape is not None and isinstance(value, Tensor):
+    if port.shape is not None and isinstance(value, Tensor | Coded):
         pairs = zip(port.shape, value.shape, strict=False)
-        if value.ndim != len(port.shape) or any(isinstance(a, int) and a != b for a, b in pairs):
+        is_other_rank = len(value.shape) != len(port.shape)
+        if is_other_rank or any(isinstance(a, int) and a != b for a, b in pairs):
             expected = ", ".join("?" if size is None else str(size) for size in port.shape)
-            fault = "rank" if value.ndim != len(port.shape) else "shape"
+            fault = "rank" if is_other_rank else "shape"
             raise ValueError(
                 f"the input {port.name!r} has the wrong {fault}: its shape is "
                 f"{tuple(value.shape)}, but must be ({expected})"

@@ -2,6 +2,7 @@
 
 from fervor._src.onnx.operators import (
     activations,
+    algebra,
     arithmetic,
     casts,
     control,
@@ -9,14 +10,23 @@ from fervor._src.onnx.operators import (
     indexing,
     layout,
     norms,
+    optimizers,
     products,
+    quantization,
+    recurrent,
     reductions,
+    resizing,
+    sampling,
+    selection,
+    sequences,
     shapes,
+    signals,
     windows,
 )
 
 __all__ = [
     "activations",
+    "algebra",
     "arithmetic",
     "casts",
     "control",
@@ -24,8 +34,16 @@ __all__ = [
     "indexing",
     "layout",
     "norms",
+    "optimizers",
     "products",
+    "quantization",
+    "recurrent",
     "reductions",
+    "resizing",
+    "sampling",
+    "selection",
+    "sequences",
     "shapes",
+    "signals",
     "windows",
 ]

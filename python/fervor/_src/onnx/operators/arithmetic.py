@@ -11,6 +11,7 @@ import fervor as fv
 from fervor._src import basic
 from fervor._src.dtypes import DType, working_type
 from fervor._src.onnx import values
+from fervor._src.onnx.operators.casts import numbers
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.tensor import Tensor
 
@@ -39,7 +40,6 @@ _BINARY: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "Mul": fv.mul,
     # The primitive truncates a quotient of integers, as ONNX does.
     "Div": functools.partial(basic.apply, "div"),
-    "Equal": fv.equal,
     "Less": fv.less,
     "LessOrEqual": fv.less_equal,
     "Greater": fv.greater,
@@ -68,6 +68,15 @@ def unary(call: Call, x: Tensor) -> Tensor:
 def binary(call: Call, a: Tensor, b: Tensor) -> Tensor:
     _check_types(a, b)
     return _BINARY[call.node.op](a, b)
+
+
+@operator("Equal", since=7, coded=True)
+def equal(call: Call, a: Any, b: Any) -> Tensor:
+    if values.element_of(a) == values.element_of(b) == "string":
+        return fv.equal(a.codes, b.codes)
+    a, b = numbers(a), numbers(b)
+    _check_types(a, b)
+    return fv.equal(a, b)
 
 
 @operator(*_VARIADIC)
@@ -111,13 +120,14 @@ def bit_shift(call: Call, x: Tensor, distance: Tensor) -> Tensor:
     return fv.where((distance < 0) | (distance >= bits), beyond, shift(x, distance & (bits - 1)))
 
 
-@operator("IsNaN")
+@operator("IsNaN", coded=True)
 def is_nan(call: Call, x: Tensor) -> Tensor:
-    return fv.is_nan(x)
+    return fv.is_nan(numbers(x))
 
 
-@operator("IsInf")
+@operator("IsInf", coded=True)
 def is_inf(call: Call, x: Tensor) -> Tensor:
+    x = numbers(x)
     positive, negative = (bool(call.get(f"detect_{s}", 1)) for s in ("positive", "negative"))
     return ((x == math.inf) & positive) | ((x == -math.inf) & negative)
 

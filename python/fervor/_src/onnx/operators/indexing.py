@@ -9,13 +9,20 @@ import fervor as fv
 from fervor._src import basic
 from fervor._src import primitives as p
 from fervor._src.core import bind
-from fervor._src.dtypes import DType
+from fervor._src.dtypes import DType, working_type
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.shapes import as_axis, replaced
 from fervor._src.sizes import Dim, product
 from fervor._src.tensor import Tensor
 
-_REDUCTIONS = {"none": None, "add": fv.add, "mul": fv.mul, "max": fv.maximum, "min": fv.minimum}
+_REDUCTIONS = {
+    "none": None,
+    "mean": fv.add,
+    "add": fv.add,
+    "mul": fv.mul,
+    "max": fv.maximum,
+    "min": fv.minimum,
+}
 
 
 def checked_indices(indices: Tensor, size: Dim) -> Tensor:
@@ -93,6 +100,12 @@ def _scatter_rows(call: Call, target: Tensor, places: Tensor, rows: Tensor) -> T
     combine = call.choice("reduction", _REDUCTIONS, "none")
     if rows.dtype is not target.dtype:
         raise TypeError(f"the updates are of {rows.dtype}, but the data of {target.dtype}")
+    if call.get("reduction", "none") == "mean":
+        wide = working_type(target.dtype) if target.dtype.is_float() else DType.int64
+        totals = basic.scatter(target.cast(wide), places, rows.cast(wide), 0, add=True)
+        ones = (fv.ones((y.shape[0], 1), dtype=DType.int64) for y in (target, rows))
+        counts = basic.scatter(next(ones), places, next(ones), 0, add=True)
+        return basic.cast(totals / counts if wide.is_float() else totals // counts, target.dtype)
     if combine is None or combine is fv.add:
         return basic.scatter(target, places, rows, 0, add=combine is not None)
     order = fv.argsort(places)

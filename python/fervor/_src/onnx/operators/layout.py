@@ -66,13 +66,21 @@ def tile(call: Call, x: Tensor, repeats: list[Dim]) -> Tensor:
 
 def padded(x: Tensor, widths: list[tuple[Dim, Dim]], mode: str, fill: Any = 0) -> Tensor:
     """A negative width crops."""
-    for axis, pair in enumerate(widths):
-        start, end = (width * -1 if width < 0 else 0 for width in pair)
-        if start + end > x.shape[axis]:
-            raise ValueError(f"cannot crop {start} and {end} from an axis of {x.shape[axis]}")
-        x = basic.slice_axis(x, axis, start, x.shape[axis] - start - end)
-    added = [[0 if width < 0 else width for width in pair] for pair in widths]
-    return fv.pad(x, added, mode, fill) if added else x
+
+    def cropped(y: Tensor) -> Tensor:
+        for axis, pair in enumerate(widths):
+            start, end = (width * -1 if width < 0 else 0 for width in pair)
+            if start + end > y.shape[axis]:
+                raise ValueError(f"cannot crop {start} and {end} from an axis of {y.shape[axis]}")
+            y = basic.slice_axis(y, axis, start, y.shape[axis] - start - end)
+        return y
+
+    if not (added := [[0 if width < 0 else width for width in pair] for pair in widths]):
+        return x
+    # A crop may reach into a constant padding, but the other modes copy only what is left.
+    if mode == "constant":
+        return cropped(fv.pad(x, added, mode, fill))
+    return fv.pad(cropped(x), added, mode)
 
 
 @operator("Pad", since=2, sizes=[1], fixed=[3])
