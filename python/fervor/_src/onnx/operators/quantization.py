@@ -13,12 +13,11 @@ from fervor._src.dtypes import DType, integer_range, working_type
 from fervor._src.onnx import values
 from fervor._src.onnx.coded import Coded, Coding
 from fervor._src.onnx.operators.casts import SMALL_INTEGERS, converted, half_from_bits, numbers
+from fervor._src.onnx.operators.windows import convolve
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.shapes import as_axis, replaced
 from fervor._src.sizes import Dim, product, same
 from fervor._src.tensor import Tensor
-
-_CONVOLUTIONS: dict[int, Callable[..., Tensor]] = {3: fv.conv1d, 4: fv.conv2d, 5: fv.conv3d}
 
 
 def _spread(call: Call, setting: Tensor | Coded, shape: Sequence[Dim]) -> Tensor:
@@ -106,26 +105,7 @@ def quantized_matmul(call: Call, *inputs: Any) -> Tensor | Coded:
 
 @operator("ConvInteger")
 def conv_integer(call: Call, x: Any, w: Any, x_zero: Any = None, w_zero: Any = None) -> Tensor:
-    if x.ndim not in _CONVOLUTIONS:
-        raise NotImplementedError(f"an image has 1 to 3 axes of space, but the shape is {x.shape}")
-    rank = x.ndim - 2
-    pads = call.get("pads", [0] * 2 * rank)
-    paddings = {
-        "NOTSET": list(zip(pads[:rank], pads[rank:], strict=True)),
-        "VALID": "valid",
-        "SAME_UPPER": "same",
-        "SAME_LOWER": "same_lower",
-    }
-    return _CONVOLUTIONS[x.ndim](
-        _centred(x, x_zero, rank),
-        _centred(w, w_zero, rank + 1),
-        stride=call.get("strides", 1),
-        dilation=call.get("dilations", 1),
-        padding=call.choice("auto_pad", paddings, "NOTSET"),
-        groups=call.get("group", 1),
-        input_layout="NC" + "DHW"[-rank:],
-        filter_layout="FC" + "QRS"[-rank:],
-    )
+    return convolve(call, _centred(x, x_zero, x.ndim - 2), _centred(w, w_zero, x.ndim - 1))
 
 
 @operator("QLinearConv")
