@@ -81,6 +81,7 @@ def data_parallel_training_equals_one_process(folder):
             run(*map(fv.constant, distributed.local_batch((x, y)) if shares else (x, y)))
             state = [*model.parameters(), *optimizer.state_dict().values()]
             places.append({x.to_numpy().ctypes.data for x in state if np.ndim(x)})
+            del state
         assert not compiled or places[-1] == places[-2], "the step is not in place"
         return model
 

@@ -18,6 +18,7 @@ from fervor._src.dtypes import BY_CODE, DType
 from fervor._src.models.layout import describe_layout, fill_layout
 from fervor._src.models.stages import StageRecorder
 from fervor._src.ops.random import reserve_keys
+from fervor._src.sharding.shards import whole
 from fervor._src.sizes import Size
 from fervor._src.staging import StagingTrace
 from fervor._src.transforms.tracing import Call, DynamicDims, trace_call
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def run_model(model: Model, inputs: Sequence[Tensor]) -> list[Buffer]:
-    buffers = [buffer_of(x, "a saved model") for x in inputs]
+    buffers = [whole(buffer_of(x, "a saved model")) for x in inputs]
     return model.run(buffers, int(reserve_keys(draws).item()) if (draws := model.draws) else 0)
 
 
@@ -82,7 +83,7 @@ def save_function(
             at: holders[h][key]._data for h, key, _, at in footprint.inputs if at is not None
         }
     for place, buffer in weights.items():
-        recorder.add_weight(graph.inputs[place], buffer)
+        recorder.add_weight(graph.inputs[place], whole(buffer))
 
     if any(isinstance(leaf, Size) for leaf in traced.results.others.values()):
         raise TypeError(

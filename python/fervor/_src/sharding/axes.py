@@ -83,13 +83,24 @@ class MeshAxis(BatchTrace):
         """Whether that is a graph which is being recorded within the body."""
         return isinstance(trace, StagingTrace) and trace.level > self.level
 
-    def spread(self, primals: Sequence[Tensor], tangents: Tangents) -> Tangents:
-        """Marks where a shared value meets one that varies: its cotangents are summed there."""
+    def spread(
+        self, primals: Sequence[Tensor], tangents: Tangents, is_nested: bool
+    ) -> tuple[Sequence[Tensor], Tangents]:
+        """Marks where a shared value meets one that varies: its cotangents are summed there.
+
+        A rule that differentiates a whole function must not mark it again, so there the value
+        itself is made to vary. The operands of a loop or a branch were marked on the way in.
+        """
         varying = [self.varies(x) for x in primals]
-        if not any(varying):
-            return tangents
-        pairs = zip(tangents, varying, strict=True)
-        return [t if t is None or flag else self.run("vary", t) for t, flag in pairs]
+        if not any(varying) or self.is_around(state.staging):
+            return primals, tangents
+        marks = [t is not None and not flag for t, flag in zip(tangents, varying, strict=True)]
+
+        def marked(values: Sequence[Any]) -> list[Tensor]:
+            pairs = zip(values, marks, strict=True)
+            return [self.run("vary", x) if mark else x for x, mark in pairs]
+
+        return marked(primals) if is_nested else primals, marked(tangents)
 
 
 def _carry_out(
@@ -116,6 +127,8 @@ def _batch(size: Dim, batched: Batched, x: Tensor, index: Tensor, **params: Any)
 
 def _jvp(tangents: Tangents, y: Tensor, x: Tensor, index: Tensor, **params: Any) -> Tensor:
     assert tangents[0] is not None
+    if params["kind"] == "vary":
+        return tangents[0]  # `spread` has marked it.
     tangent = bind(collective, tangents[0], index, **params)
     axes = [axis for axis in state.axes if axis.axis_name == params["name"]]
     if params["kind"] in _AGREEING and axes and axes[-1].varies(y):

@@ -49,3 +49,7 @@ class Shards:
 
 def is_any_sharded(buffers: list[Any]) -> bool:
     return Shards in map(type, buffers)
+
+
+def whole(data: Buffer | Shards) -> Buffer:
+    return data.whole() if isinstance(data, Shards) else data

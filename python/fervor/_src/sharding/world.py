@@ -6,8 +6,10 @@ import atexit
 import contextlib
 import functools
 import hashlib
+import math
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -96,14 +98,35 @@ def _end_job_on_failure() -> None:
     atexit.register(_leave)
 
 
+def _undo_default_binding() -> None:
+    """Unless it is told how to place them, Open MPI confines each of two ranks to one core."""
+    prefixes = "OMPI_MCA_hwloc_", "OMPI_MCA_rmaps_", "OMPI_MCA_orte_rankfile"
+    choices = [name for name in os.environ if name.startswith(prefixes)]
+    is_default = all(name.endswith("oversubscribe") for name in choices)
+    if is_default and os.environ.get("OMPI_MCA_orte_bound_at_launch") and world.size <= 2:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, os.sched_getaffinity(os.getppid()))
+
+
+def _core_quota() -> float:
+    """What a container allows all its processes together."""
+    try:
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        return int(quota) / int(period)
+    except (OSError, ValueError):
+        return math.inf
+
+
 def _share_cores() -> None:
     """Each core counts for the ranks that may run on it, in equal parts."""
+    _undo_default_binding()
     host = world.communicator.Split_type(world.mpi.COMM_TYPE_SHARED)
     own = os.sched_getaffinity(0)
     masks = host.allgather(own)
     host.Free()
-    if not os.environ.get("FERVOR_NUM_THREADS") and sum(bool(own & m) for m in masks) > 1:
+    if not os.environ.get("FERVOR_NUM_THREADS") and len(masks) > 1:
         share = sum(1 / sum(core in mask for mask in masks) for core in own)
+        share = min(share, _core_quota() / len(masks))
         os.environ["FERVOR_NUM_THREADS"] = str(max(1, int(share + 1e-6)))
 
 

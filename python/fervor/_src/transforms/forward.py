@@ -58,12 +58,14 @@ class JvpTrace(Trace):
     def process(
         self, primitive: Primitive, operands: Sequence[Tensor], params: Params
     ) -> list[Tensor]:
+        primals: Sequence[Tensor]
         tangents: Tangents
         primals, tangents = zip(*map(self.split, operands), strict=True)
         if state.axes:
             with state.axes[0].outside(self.level):
+                is_nested = primitive in NESTED_JVP_RULES
                 for axis in state.axes:
-                    tangents = axis.spread(primals, tangents)
+                    primals, tangents = axis.spread(primals, tangents, is_nested)
                 return self._push(primitive, primals, tangents, params)
         return self._push(primitive, primals, tangents, params)
 
