@@ -164,6 +164,13 @@ def tensor_parallel_mlp_equals_the_unsharded_one(folder):
     same(weights, values[1] - expected[1][1])
     assert spec(weights) == [(), ("tp",)]
 
+    layer = nn.Linear(6, 8)
+    layer.weight.data = weights.detach()
+    distributed.save_checkpoint(folder / "layer.safetensors", layer)
+    nn.load_checkpoint(folder / "layer.safetensors", layer)
+    same(layer.weight, weights)
+    assert spec(layer.weight) == [(), ("tp",)]
+
 
 @check
 def blocks_have_the_unsharded_derivatives(folder):
