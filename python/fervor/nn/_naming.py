@@ -9,6 +9,7 @@ from fervor._src import tree
 from fervor._src.autograd import cells
 from fervor._src.convert import TensorLike
 from fervor._src.ops.creation import constant
+from fervor._src.sharding.placing import placed_like
 from fervor._src.tensor import Tensor
 
 _MAX_LISTED = 8
@@ -68,4 +69,4 @@ def load_into(
         (x, constant(given[name]).to(x.device)) for name, x in targets.items() if name in given
     ]
     for x, value in moved:
-        cells.replace(x, value.detach())
+        cells.replace(x, placed_like(value.detach(), x) if x.is_sharded else value.detach())

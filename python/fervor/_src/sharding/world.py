@@ -103,7 +103,7 @@ def _undo_default_binding() -> None:
     prefixes = "OMPI_MCA_hwloc_", "OMPI_MCA_rmaps_", "OMPI_MCA_orte_rankfile"
     choices = [name for name in os.environ if name.startswith(prefixes)]
     is_default = all(name.endswith("oversubscribe") for name in choices)
-    if is_default and os.environ.get("OMPI_MCA_orte_bound_at_launch") and world.size <= 2:
+    if is_default and "OMPI_MCA_orte_bound_at_launch" in os.environ and world.size <= 2:
         with contextlib.suppress(OSError):
             os.sched_setaffinity(0, os.sched_getaffinity(os.getppid()))
 
