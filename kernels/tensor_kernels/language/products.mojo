@@ -1,0 +1,171 @@
+"""Products with weights in panels. Vectors run along the features, so nothing is reduced."""
+
+from std.algorithm import parallelize
+from std.math import ceildiv
+from std.math._vector.parts import mul_add
+from std.memory import bitcast
+from std.sys import llvm_intrinsic
+from std.sys.info import CompilationTarget
+from std.sys.intrinsics import prefetch
+from ..launch import Launch
+from ..room import shared_buffer, threads_for
+from .formats import (
+    BLOCK,
+    BLOCK_BYTES,
+    FLOAT_BYTES,
+    HAS_MINIMUM,
+    PANEL,
+    PARTS,
+    Q8_0,
+    STEPS,
+    Block,
+    Pairs,
+    Row,
+    float_row,
+    store_row,
+)
+from .interface import Floats, Weights
+
+comptime _Sums = SIMD[DType.int32, PANEL]
+comptime _ROUNDED = STEPS + 2
+"""The words of a rounded block of the input: 32 `int16`, their scale, and the sum of the block."""
+comptime _BAND = 48
+"""The rows of the input that stay in the second cache while panels pass."""
+comptime _BYTES_AHEAD = 2048
+comptime _TASKS_PER_THREAD = 4
+
+
+@always_inline
+def _dot_pairs(a: Pairs, b: Pairs) -> _Sums:
+    comptime if CompilationTarget.has_avx2():
+        comptime Half = SIMD[DType.int32, PANEL // 2]
+        comptime name: StaticString = "llvm.x86.avx2.pmadd.wd"
+        var low = llvm_intrinsic[name, Half](a.slice[PANEL](), b.slice[PANEL]())
+        var high = llvm_intrinsic[name, Half](
+            a.slice[PANEL, offset=PANEL](), b.slice[PANEL, offset=PANEL]()
+        )
+        return rebind[_Sums](low.join(high))
+    else:
+        var even, odd = (a.cast[DType.int32]() * b.cast[DType.int32]()).deinterleave()
+        return rebind[_Sums](even + odd)
+
+
+@always_inline
+def _round_block(source: Floats, target: Floats):
+    var values = source.unsafe_load[BLOCK]()
+    var scale = abs(values).reduce_max() / 32767
+    var whole = round(values * (1 / scale if scale > 1e-37 else 0))
+    target.unsafe_bitcast[Int16]().unsafe_store(whole.cast[DType.int32]().cast[DType.int16]())
+    var total = whole.reduce_add() * scale
+    # Adding zero times the sum keeps a NaN, which the integers would lose.
+    target[unsafe_offset=STEPS] = scale + 0 * total
+    target[unsafe_offset = STEPS + 1] = total
+
+
+@always_inline
+def _float_tile[
+    format: Int, rows: Int, panels: Int
+](weights: Weights, first: Int, x: Floats, output: Floats):
+    var sums = Array[Row, rows * panels](fill=0)
+    var depth = weights.depth
+    var data = weights.panel(first)
+    var stride = weights.panel_bytes
+    for k in range(depth):
+        comptime for p in range(panels):
+            var panel = data.unsafe_offset(p * stride)
+            prefetch(panel.unsafe_offset(k * PANEL * FLOAT_BYTES[format] + _BYTES_AHEAD))
+            var row = float_row[format](panel, k)
+            comptime for r in range(rows):
+                var factor = Row(x[unsafe_offset = r * depth + k])
+                sums[r * panels + p] = mul_add(factor, row, sums[r * panels + p])
+    comptime for i in range(rows * panels):
+        var column = (first + i % panels) * PANEL
+        var target = output.unsafe_offset(i // panels * weights.features + column)
+        store_row(target, sums[i], weights.features - column)
+
+
+@always_inline
+def _integer_tile[format: Int, rows: Int](weights: Weights, panel: Int, x: Floats, output: Floats):
+    comptime steps = STEPS // PARTS[format]
+    var totals = Array[Row, rows](fill=0)
+    var blocks = weights.depth // BLOCK
+    var data = weights.panel(panel)
+    for index in range(blocks):
+        var block = Block[format](data, index)
+        var inputs = x.unsafe_offset(index * _ROUNDED)
+        comptime for line in range(0, BLOCK_BYTES[format], 64):
+            prefetch(block.data.unsafe_offset(_BYTES_AHEAD + line))
+        comptime for part in range(PARTS[format]):
+            var sums = Array[_Sums, rows](fill=0)
+            # Unrolled whole, the sums are reassociated, and no longer fit in the registers.
+            comptime unrolled = steps if rows == 1 else 1
+            for start in range(part * steps, (part + 1) * steps, unrolled):
+                comptime for i in range(unrolled):
+                    var pairs = block.pairs(start + i)
+                    comptime for r in range(rows):
+                        var at = r * blocks * _ROUNDED + start + i
+                        var pair = _Sums(inputs.unsafe_bitcast[Int32]()[unsafe_offset=at])
+                        sums[r] += _dot_pairs(pairs, bitcast[DType.int16, 2 * PANEL](pair))
+            var scale = block.scale(part)
+            comptime for r in range(rows):
+                var both = scale * inputs[unsafe_offset = r * blocks * _ROUNDED + STEPS]
+                totals[r] = mul_add(sums[r].cast[DType.float32](), both, totals[r])
+        comptime if HAS_MINIMUM[format]:
+            var minimum = block.minimum()
+            comptime for r in range(rows):
+                var total = inputs[unsafe_offset = r * blocks * _ROUNDED + STEPS + 1]
+                totals[r] = mul_add(minimum, Row(-total), totals[r])
+    comptime for r in range(rows):
+        var target = output.unsafe_offset(r * weights.features + panel * PANEL)
+        store_row(target, totals[r], weights.features - panel * PANEL)
+
+
+@no_inline
+def _tile[format: Int, rows: Int](weights: Weights, first: Int, x: Floats, output: Floats):
+    """Takes two panels."""
+    comptime if format >= Q8_0:
+        for panel in range(first, first + 2):
+            _integer_tile[format, rows](weights, panel, x, output)
+    elif rows <= 2:
+        _float_tile[format, rows, 2](weights, first, x, output)
+    else:
+        for panel in range(first, first + 2):
+            _float_tile[format, rows, 1](weights, panel, x, output)
+
+
+def multiply[
+    format: Int
+](launch: Launch, weights: Weights, source: Floats, rows: Int, output: Floats):
+    comptime height = 4 if format >= Q8_0 else 6
+    var x = source
+    var stride = weights.depth
+    comptime if format >= Q8_0:
+        var blocks = weights.depth // BLOCK
+        stride = blocks * _ROUNDED
+        var buffer = shared_buffer[DType.float32](launch, rows * stride)
+        if not buffer:
+            return
+        x = buffer.value()
+
+        def round_row(row: Int) {imm}:
+            for i in range(row * blocks, (row + 1) * blocks):
+                _round_block(source.unsafe_offset(i * BLOCK), x.unsafe_offset(i * _ROUNDED))
+
+        parallelize(round_row, rows, threads_for(rows * weights.depth))
+
+    var couples = ceildiv(weights.features, 2 * PANEL)
+    var threads = threads_for((rows + 3) * couples * weights.depth * 4)
+    var shares = min(couples, threads * _TASKS_PER_THREAD)
+
+    def run(task: Int) {imm}:
+        var band, share = divmod(task, shares)
+        var end = min(rows, (band + 1) * _BAND)
+        for couple in range(share * couples // shares, (share + 1) * couples // shares):
+            for row in range(band * _BAND, end, height):
+                var inputs = x.unsafe_offset(row * stride)
+                var target = output.unsafe_offset(row * weights.features)
+                comptime for count in range(1, height + 1):
+                    if min(end - row, height) == count:
+                        _tile[format, count](weights, 2 * couple, inputs, target)
+
+    parallelize(run, ceildiv(rows, _BAND) * shares, threads)

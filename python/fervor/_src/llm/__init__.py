@@ -1,0 +1,1 @@
+"""Language models, from their files to the engine that runs them."""
