@@ -44,7 +44,7 @@ def test_on_ranks(ranks, tmp_path):
     ("action", "message"),
     [
         ("raise KeyError('no such sample')", "rank 1 failed with KeyError: 'no such sample'"),
-        ("sys.exit(1)", "rank 1 has left|the ranks disagree"),
+        ("sys.exit(3)", "rank 1 has exited with status 3"),
         ("os.kill(os.getpid(), 9)", "signal 9"),
         ("sys.exit(0)", "rank 1 has left|the ranks disagree"),
         ("d.all_reduce(fv.ones(4))", "the ranks disagree"),
@@ -65,6 +65,8 @@ def test_ranks_share_the_cores_and_refuse_to_save_a_collective(setting, tmp_path
 assert fv.thread_count() == {setting or max(1, cores // 2)}
 with pytest.raises(NotImplementedError, match="communicates between ranks"):
     fv.compile(d.all_reduce).save(sys.argv[1], fv.ones(3))
+with pytest.raises(SystemExit):
+    sys.exit("an exit that is caught is no failure")
 """
     job = mpirun(2, "-c", script, tmp_path / "model", FERVOR_NUM_THREADS=setting)
     assert job.returncode == 0, job.stderr

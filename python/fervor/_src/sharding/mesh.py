@@ -204,5 +204,7 @@ class Layout:
         return tuple(names if n and n % self.mesh.count(names) == 0 else () for names, n in pairs)
 
     def rank_shape(self, shape: Sequence[int]) -> tuple[int, ...]:
+        if world.size == 1:
+            return tuple(shape)
         pairs = zip(self.held(shape), shape, strict=True)
         return tuple(n // self.mesh.ranks(names) for names, n in pairs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Hashable, Sequence
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from fervor._src import primitives as p
 from fervor._src.backend.canonical import Sizes
 from fervor._src.core import Params, Primitive, known_value
-from fervor._src.sharding.labels import LABELS, Shapes
-from fervor._src.sharding.mesh import Layout, Names
+from fervor._src.sharding.labels import LABELS, Labels, Shapes
+from fervor._src.sharding.mesh import DeviceMesh, Layout, Names
 from fervor._src.sharding.primitives import placed
 from fervor._src.sharding.shards import Shards
 from fervor._src.sharding.world import world
@@ -47,6 +48,7 @@ def _placed(old: Layout | None, params: Params) -> Layout | None:
     return Layout(mesh, tuple(a if b is None else b for a, b in zip(free, dims, strict=True)))
 
 
+@functools.lru_cache(maxsize=4096)
 def _reshaped(layout: Layout, old: Sizes, new: Sizes) -> Split:
     """A mesh axis survives if it cuts the elements at the same stride in the new shape."""
     mesh = layout.mesh
@@ -79,8 +81,17 @@ def split(primitive: Primitive, params: Params, shapes: Shapes, layouts: Layouts
         return Split([None] * count, [None] * (len(shapes) - count))
     if primitive is p.reshape:
         return _reshaped(first, *shapes)
-    mesh, rule = first.mesh, LABELS.get(primitive)
+    rule = LABELS.get(primitive)
     given = rule(shapes, **params) if rule else [[None] * len(shape) for shape in shapes]
+    return _by_labels(first.mesh, tuple(map(tuple, given)), tuple(shapes), tuple(layouts))
+
+
+@functools.lru_cache(maxsize=4096)
+def _by_labels(
+    mesh: DeviceMesh, given: tuple[Labels, ...], shapes: Shapes, layouts: Layouts
+) -> Split:
+    """The first operand that splits a label, along mesh axes that are still free, decides."""
+    count = len(layouts)
     # An axis of size 1 is broadcast.
     labels = [
         [None if size == 1 else label for label, size in zip(own, shape, strict=True)]

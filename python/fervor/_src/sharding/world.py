@@ -10,7 +10,7 @@ import math
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class World:
     has_meshes = False
     """Until there is a mesh, nothing needs to look for shardings."""
     is_data_parallel = False
+    exit_request: SystemExit | None = None
 
 
 world = World()
@@ -72,15 +73,30 @@ def _is_running() -> bool:
     return os.environ.get(_OWNER_VARIABLE) == str(os.getpid()) and not world.mpi.Is_finalized()
 
 
-def _abort(reason: str) -> None:
+def _abort(reason: str, status: int = 1) -> None:
     with contextlib.suppress(OSError, ValueError):
         print(f"fervor: rank {world.rank} {reason}, so the job ends", file=sys.stderr, flush=True)
         sys.stdout.flush()
-    world.mpi.COMM_WORLD.Abort(1)
+    world.mpi.COMM_WORLD.Abort(status)
+
+
+def _failing_status(request: SystemExit | None) -> int:
+    """That of a `sys.exit` which nothing caught: the outermost frame ended where it passed."""
+    if request is None or not request.code:
+        return 0
+    # Python 3.11 attaches the traceback only when the exception reaches a handler.
+    passed = request.__traceback__
+    if passed and (passed.tb_frame.f_back or passed.tb_frame.f_lasti != passed.tb_lasti):
+        return 0
+    return request.code % 256 if isinstance(request.code, int) else 1
 
 
 def _leave() -> None:
-    if _is_running() and not _agrees("exit"):
+    if not _is_running():
+        return
+    if status := _failing_status(world.exit_request):
+        _abort(f"has exited with status {status}", status)
+    if not _agrees("exit"):
         _abort("has left while other ranks wait in a collective")
 
 
@@ -94,7 +110,13 @@ def _end_job_on_failure() -> None:
             if _is_running():
                 _abort(f"failed with {kind.__name__}: {error}")
 
-    sys.excepthook = hook
+    @functools.wraps(sys.exit)
+    def exit(status: Any = None, /) -> NoReturn:
+        # Python tells no exit handler the status.
+        world.exit_request = SystemExit(status)
+        raise world.exit_request
+
+    sys.excepthook, sys.exit = hook, exit
     atexit.register(_leave)
 
 
