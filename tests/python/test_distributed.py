@@ -116,6 +116,28 @@ def test_gradients_inside_blocks_pass_through_loops_and_attention():
     same(fv.compile(mapped)(*values), fv.compile(derivatives)(*values))
 
 
+def test_loops_and_branches_keep_replicated_values_replicated():
+    def loss(w, x, mean=lambda value: value):
+        def step(carry, column):
+            total, h = carry
+            return (total + mean(fv.mean(h**2)), fv.tanh(h * w + column)), total
+
+        (total, h), totals = fv.scan(step, (fv.zeros(()), x[:, 0]), x.T)
+        return fv.cond(total > 0, lambda: total * mean(fv.mean(h)) + totals.sum(), lambda: total)
+
+    def run(w, x, mean=lambda value: value):
+        _, steps = fv.while_loop(
+            lambda c: mean(c[0].mean()) < 50, lambda c: (c[0] * 2, c[1] + 1), (abs(x), 0)
+        )
+        return fv.value_and_grad(loss)(w, x, mean), steps
+
+    values = sharding_checks.arrays((1,), (8, 3))
+    mapped = fv.shard_map(
+        lambda w, x: run(w, x, lambda v: fv.pmean(v, "i")), line(), (P(), P("i")), P()
+    )
+    same(mapped(*values), run(*map(fv.constant, values)))
+
+
 def test_blocks_draw_their_own_dropout_masks():
     masks = fv.shard_map(F.dropout, line(), P("i"), P("i"))(fv.ones((4, 64)))
     assert len({tuple(mask) for mask in masks.tolist()}) == 4

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from fervor._src.tensor import Tensor
 
 Function: TypeAlias = Callable[..., Sequence["Tensor"]]
+Bind: TypeAlias = Callable[..., list["Tensor"]]
 Staged: TypeAlias = tuple[Graph, list["Tensor"]]
 
 
@@ -31,7 +32,12 @@ def _captures_first(graph: Graph, captured: Sequence[Tensor]) -> Graph:
 
 
 def bind_scan(
-    staged: Staged, carried: Sequence[Tensor], xs: Sequence[Tensor], length: Dim, reverse: bool
+    staged: Staged,
+    carried: Sequence[Tensor],
+    xs: Sequence[Tensor],
+    length: Dim,
+    reverse: bool,
+    bind: Bind = bind_all,
 ) -> list[Tensor]:
     graph, captured = staged
     if not graph.outputs:
@@ -44,7 +50,7 @@ def bind_scan(
         "reverse": reverse,
     }
     sequences = [basic.reshape(x, (length, *x.shape[1:])) for x in xs]
-    return bind_all(p.scan, [*captured, *carried, *sequences], params)
+    return bind(p.scan, [*captured, *carried, *sequences], params)
 
 
 def scan(
@@ -55,12 +61,14 @@ def scan(
     return bind_scan(staged, carried, xs, length, reverse)
 
 
-def bind_repeat(staged: Staged, flag: Tensor, carried: Sequence[Tensor]) -> list[Tensor]:
+def bind_repeat(
+    staged: Staged, flag: Tensor, carried: Sequence[Tensor], bind: Bind = bind_all
+) -> list[Tensor]:
     graph, captured = staged
     if not carried:
         return []
     params = {"step": _captures_first(graph, captured), "shared": len(captured)}
-    return bind_all(p.repeat, [flag, *captured, *carried], params)
+    return bind(p.repeat, [flag, *captured, *carried], params)
 
 
 def repeat(step: Function, flag: Tensor, carried: Sequence[Tensor]) -> list[Tensor]:
@@ -68,7 +76,7 @@ def repeat(step: Function, flag: Tensor, carried: Sequence[Tensor]) -> list[Tens
     return bind_repeat(stage(step, [x.type for x in carried], "while_loop"), flag, carried)
 
 
-def bind_branch(choice: Tensor, branches: Sequence[Staged]) -> list[Tensor]:
+def bind_branch(choice: Tensor, branches: Sequence[Staged], bind: Bind = bind_all) -> list[Tensor]:
     if not branches[0][0].outputs:
         return []
     operands = {id(x._data): x for _, captured in branches for x in captured}
@@ -78,7 +86,7 @@ def bind_branch(choice: Tensor, branches: Sequence[Staged]) -> list[Tensor]:
         inputs = [own.get(key) or Variable(x.type) for key, x in operands.items()]
         bodies.append(Graph(inputs, graph.nodes, graph.outputs))
     choice = basic.cast(choice, DType.int32)
-    return bind_all(p.branch, [choice, *operands.values()], {"bodies": tuple(bodies)})
+    return bind(p.branch, [choice, *operands.values()], {"bodies": tuple(bodies)})
 
 
 def branch(choice: Tensor, functions: Sequence[Function]) -> list[Tensor]:

@@ -17,6 +17,7 @@ from fervor._src.errors import MismatchError
 from fervor._src.ops.binary import clip
 from fervor._src.ops.random import Draws, next_key
 from fervor._src.shapes import TensorType, same_shape
+from fervor._src.sharding.control import bind_control
 from fervor._src.sizes import Dim, as_size
 from fervor._src.staging import evaluate, stage
 from fervor._src.state import state
@@ -128,7 +129,7 @@ def _choose(
             branches[position] = stage(again, [], name)
     if (known := known_value(choice))._trace is None and state.staging is None:
         return results[0].template.fill(evaluate(*branches[int(known.item())]))
-    return results[0].template.fill(flat.bind_branch(choice, branches))
+    return results[0].template.fill(flat.bind_branch(choice, branches, bind_control))
 
 
 def cond(
@@ -227,7 +228,7 @@ def while_loop(cond_fn: Callable[[Any], Any], body_fn: Callable[[Any], Any], ini
 
     flag = test(body.last([alias(x) for x in body.carried]))
     whole = _Step("while_loop", step, body.carried)
-    return body.last(flat.bind_repeat(whole.staged, flag, whole.carried)[:count])
+    return body.last(flat.bind_repeat(whole.staged, flag, whole.carried, bind_control)[:count])
 
 
 def scan(
@@ -262,7 +263,9 @@ def scan(
         return [], pair[0], [alias(as_tensor(leaf)) for leaf in outputs[-1].leaves]
 
     body = _Step("scan", step, init, [flat.slice_type(x) for x in sequences])
-    results = flat.bind_scan(body.staged, body.carried, sequences, lengths[0], bool(reverse))
+    results = flat.bind_scan(
+        body.staged, body.carried, sequences, lengths[0], bool(reverse), bind_control
+    )
     return body.last(results), outputs[-1].template.fill(results[len(body.carried) :])
 
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from fervor._src.tensor import Tensor
 
 # After these, every block has the same value.
-_AGREEING = "sum", "stack"
+AGREEING = "sum", "stack"
 
 
 def _type(x: TensorType, index: TensorType, *, kind: str, **params: Any) -> TensorType:
@@ -60,7 +60,7 @@ class MeshAxis(BatchTrace):
             if primitive is not collective or operands[1]._trace is not self:
                 return super().process(primitive, operands, params)
             y = _carry_out(as_batch(*self.split(operands[0]), self.size), **params)
-            return [y if params["kind"] in _AGREEING else self.examples(y)]
+            return [y if params["kind"] in AGREEING else self.examples(y)]
 
     @staticmethod
     @contextlib.contextmanager
@@ -122,7 +122,7 @@ def _batch(size: Dim, batched: Batched, x: Tensor, index: Tensor, **params: Any)
     if not batched[1]:
         return bind(collective, x, index, **params)
     y = _carry_out(as_batch(x, batched[0], size), **params)
-    return as_batch(y, params["kind"] not in _AGREEING, size)
+    return as_batch(y, params["kind"] not in AGREEING, size)
 
 
 def _jvp(tangents: Tangents, y: Tensor, x: Tensor, index: Tensor, **params: Any) -> Tensor:
@@ -131,7 +131,7 @@ def _jvp(tangents: Tangents, y: Tensor, x: Tensor, index: Tensor, **params: Any)
         return tangents[0]  # `spread` has marked it.
     tangent = bind(collective, tangents[0], index, **params)
     axes = [axis for axis in state.axes if axis.axis_name == params["name"]]
-    if params["kind"] in _AGREEING and axes and axes[-1].varies(y):
+    if params["kind"] in AGREEING and axes and axes[-1].varies(y):
         return bind(collective, tangent, index, **{**params, "kind": "vary"})
     return tangent
 
