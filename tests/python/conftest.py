@@ -5,6 +5,7 @@ import pytest
 def pytest_addoption(parser):
     parser.addoption("--seed", type=int, default=0, help="the first random graph")
     parser.addoption("--count", type=int, default=100, help="how many random graphs to compare")
+    parser.addoption("--all-nodes", action="store_true", help="run all the node tests of ONNX")
 
 
 def pytest_generate_tests(metafunc):

@@ -73,7 +73,8 @@ def array_type(element: str) -> np.dtype[Any]:
         return np.dtype(object)
     import ml_dtypes
 
-    return np.dtype(getattr(ml_dtypes, SMALL_TYPES[element]))
+    dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, SMALL_TYPES.get(element, element)))
+    return dtype
 
 
 def _text(item: Any) -> str:

@@ -43,10 +43,10 @@ def definition(node: Node, attributes: dict[str, Any], inputs: Sequence[Value]) 
     if schema.has_function:
         proto = schema.function_body
     else:
-        plain: dict[str, Any] = {
-            k: v for k, v in attributes.items() if isinstance(v, int | float | str | list)
-        }
-        call = onnx.helper.make_node(schema.name, node.inputs, node.outputs, **plain)
+        for name, value in attributes.items():
+            if not isinstance(value, int | float | str | list):
+                raise NotImplementedError(f"the attribute {name!r} is not supported")
+        call = onnx.helper.make_node(schema.name, node.inputs, node.outputs, **attributes)
         types = [_type_of(value).SerializeToString() for value in inputs]
         proto = onnx.FunctionProto.FromString(
             schema.get_context_dependent_function(call.SerializeToString(), types)
@@ -55,7 +55,9 @@ def definition(node: Node, attributes: dict[str, Any], inputs: Sequence[Value]) 
         raise NotImplementedError("ONNX does not define it for these attributes and inputs")
     defaults = (each.default_value for each in schema.attributes.values())
     proto.attribute_proto.extend(each for each in defaults if each.name)
-    function = read_function(proto, {"": node.version})
+    function = read_function(
+        proto, {"": onnx.defs.onnx_opset_version() if "." in node.op else node.version}
+    )
     # A definition lists even the outputs that this node does not ask for, and does not make them.
     function.body.constants.update(dict.fromkeys(function.body.free_names()))
     return function

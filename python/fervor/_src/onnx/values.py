@@ -49,13 +49,9 @@ def is_coded(element: str) -> bool:
 
 def array_type(element: str) -> np.dtype[Any]:
     """NumPy's type for an element of ONNX."""
-    if is_coded(element):
+    if is_coded(element) or element == "bfloat16":
         return coded.array_type(element)
-    if (dtype := dtype_of(element)) is not DType.bfloat16:
-        return dtype.to_numpy()
-    import ml_dtypes
-
-    return np.dtype(ml_dtypes.bfloat16)
+    return dtype_of(element).to_numpy()
 
 
 def dtype_of(element: int | str) -> DType:

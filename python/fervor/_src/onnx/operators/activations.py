@@ -86,9 +86,10 @@ def lp_normalization(call: Call, x: Tensor) -> Tensor:
 
 @operator("MeanVarianceNormalization")
 def mean_variance_normalization(call: Call, x: Tensor) -> Tensor:
-    axes, wide = call.get("axes", [0, 2, 3]), widened(x)
+    axes, wide = call.get("axes", [0, 2, 3]) or None, widened(x)
     centred = wide - fv.mean(wide, axes, keepdims=True)
-    return basic.cast(centred / (fv.std(wide, axes, keepdims=True) + 1e-9), x.dtype)
+    spread = fv.std(wide, axes, keepdims=True) + call.get("epsilon", 1e-9)
+    return basic.cast(centred / spread, x.dtype)
 
 
 @operator("LRN")

@@ -7,7 +7,7 @@ from typing import Any
 
 import fervor as fv
 from fervor._src import basic
-from fervor._src.dtypes import DType
+from fervor._src.dtypes import DType, working_type
 from fervor._src.onnx import values
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.onnx.values import Value
@@ -41,7 +41,7 @@ def _visible(
 
 @operator("Attention", since=23)
 def attention(call: Call, *inputs: Any) -> tuple[Value, ...]:
-    query, key, value, mask, past_key, past_value, lengths = (*inputs, *[None] * (7 - len(inputs)))
+    query, key, value, mask, past_key, past_value, lengths = inputs + (None,) * (7 - len(inputs))
     is_wider = call.get("softmax_precision", 0) == values.element_code(DType.float64)
     is_mixed = query.dtype is not value.dtype or (mask is not None and mask.dtype.is_integral())
     if call.wants(3) or call.get("softcap", 0) or is_wider or is_mixed:
@@ -66,3 +66,21 @@ def attention(call: Call, *inputs: Any) -> tuple[Value, ...]:
     if query.ndim == 3:
         y = y.swap_axes(1, 2).reshape((*query.shape[:2], y.shape[1] * y.shape[3]))
     return y, k, v
+
+
+@operator("ai.onnx.preview.FlexAttention")
+def flex_attention(call: Call, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    default = DType.float64 if query.dtype is DType.float64 else DType.float32
+    dtype = values.dtype_of(call.get("softmax_precision", values.element_code(default)))
+    scale = call.get("scale", query.shape[3] ** -0.5)
+    q, k, v = (x.cast(working_type(dtype)) for x in (query, key, value))
+    if not (call.get("score_mod", None) or call.get("prob_mod", None)):
+        return fv.scaled_dot_product_attention(q, k, v, scale=scale).cast(query.dtype)
+
+    def modified(name: str, x: Tensor) -> Tensor:
+        graph, x = call.get(name, None), x.cast(dtype)
+        return x if graph is None else values.with_tensors(call.frame.run(graph, [x])[0])
+
+    owners = basic.iota(q.shape[1]) // (q.shape[1] // k.shape[1])
+    scores = modified("score_mod", q @ k[:, owners].swap_axes(2, 3) * scale)
+    return (modified("prob_mod", fv.softmax(scores)) @ v[:, owners]).cast(query.dtype)

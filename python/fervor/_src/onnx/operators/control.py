@@ -172,3 +172,13 @@ def scan_(call: Call, *inputs: Tensor) -> tuple[Value, ...]:
         for y, (axis, is_reversed) in zip(ys, settings("output", len(ys)), strict=True)
     ]
     return (*last, *outputs)
+
+
+@operator("Scan", since=8, folds=False)
+def batched_scan(call: Call, lengths: Tensor | None, *inputs: Tensor) -> tuple[Value, ...]:
+    """The first form, in which every tensor has an axis of examples before the others."""
+    if lengths is not None:
+        raise NotImplementedError("the input sequence_lens is not supported")
+    if directions := call.get("directions", None):
+        call.attributes = call.attributes | {"scan_input_directions": directions}
+    return tuple(scan(lambda _, xs: (None, scan_(call, *xs)), None, inputs)[1])

@@ -68,7 +68,7 @@ def scaler(call: Call, x: Tensor) -> Tensor:
         listed(call, "offset", default=np.float32(0)),
         listed(call, "scale", default=np.float32(1)),
     )
-    return ((x - offset) * scale).cast(DType.float32)
+    return fv.cast((x - offset) * scale, DType.float32)
 
 
 @operator(ML + "Normalizer")
@@ -85,7 +85,7 @@ def normalizer(call: Call, x: Tensor) -> Tensor:
 
 @operator(ML + "Binarizer")
 def binarizer(call: Call, x: Tensor) -> Tensor:
-    return (x > call.get("threshold", 0.0)).cast(x.dtype)
+    return fv.cast(x > call.get("threshold", 0.0), x.dtype)
 
 
 @operator(ML + "Imputer")
@@ -123,7 +123,9 @@ def _linear(call: Call, x: Tensor) -> Tensor:
     count = (
         call.get("targets", 0) or len(call.get("intercepts", [])) or len(weights) // int(x.shape[1])
     )
-    return x @ weights.reshape(count, -1).T + listed(call, "intercepts", default=np.float32(0))
+    return fv.add(
+        x @ weights.reshape(count, -1).T, listed(call, "intercepts", default=np.float32(0))
+    )
 
 
 @operator(ML + "LinearRegressor")

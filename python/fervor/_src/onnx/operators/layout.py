@@ -35,9 +35,9 @@ def concat(call: Call, *parts: Tensor) -> Tensor:
 
 
 def pieces(x: Tensor, axis: int, sizes: list[Dim]) -> list[Tensor]:
-    if any(size < 0 for size in sizes) or sum(sizes) != x.shape[axis]:
+    starts = list(itertools.accumulate([0, *sizes]))
+    if any(size < 0 for size in sizes) or starts[-1] != x.shape[axis]:
         raise ValueError(f"cannot split axis {axis} of the shape {x.shape} into {sizes}")
-    starts: Any = itertools.accumulate(sizes, initial=0)
     return [basic.slice_axis(x, axis, *each) for each in zip(starts, sizes, strict=False)]
 
 

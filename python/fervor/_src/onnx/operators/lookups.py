@@ -37,7 +37,7 @@ def table_keys(numbers: Array) -> Array:
     return np.where(np.isnan(numbers), greatest, np.where(bits < 0, -(bits & greatest), bits))
 
 
-def listed(call: Call, *names: str, default: Any = None) -> Any:
+def listed(call: Call, *names: str, default: Any = None) -> Array:
     """The first of these attributes that is there, as a flat array."""
     for name in names:
         if (value := call.get(name, None)) is None or (isinstance(value, list) and not value):
@@ -45,7 +45,7 @@ def listed(call: Call, *names: str, default: Any = None) -> Any:
         if isinstance(value, Tensor | Sizes):
             return call.interpreter.fixed(value).ravel()
         if isinstance(value, Coded):
-            return decode(value.codes.to_numpy().ravel(), value.coding)
+            return np.ravel(decode(value.codes.to_numpy(), value.coding))
         array = np.atleast_1d(value)
         return array.astype(np.float32) if array.dtype.kind == "f" else array
     if default is None:

@@ -45,7 +45,7 @@ def _fields(packed: Tensor, bits: int, run: int) -> Tensor:
     """Each `run` bytes give their lowest fields first, then their next, and so on."""
     count, length = packed.shape
     runs = packed.cast(DType.int64).reshape((count, length // run, 1, run))
-    fields = (runs >> basic.iota(8 // bits)[:, None] * bits) & (2**bits - 1)
+    fields: Tensor = (runs >> basic.iota(8 // bits)[:, None] * bits) & (2**bits - 1)
     return fields.reshape((count, length * 8 // bits))
 
 

@@ -57,7 +57,7 @@ def dequantize(call: Call, x: Any, scale: Any, zero: Any = None) -> Tensor:
     dtype = values.dtype_of(call.get("output_dtype", 0) or values.element_code(scale.dtype))
     wide = numbers(x).cast(working_type(dtype))
     centred = wide if zero is None else wide - _spread(call, zero, x.shape).cast(wide.dtype)
-    return (centred * scale.cast(wide.dtype)).cast(dtype)
+    return basic.cast(centred * scale.cast(wide.dtype), dtype)
 
 
 @operator("DynamicQuantizeLinear")

@@ -116,7 +116,7 @@ def _run(
 @operator(*_KINDS, since=7)
 def recurrent(call: Call, x: Tensor, w: Tensor, r: Tensor, *rest: Any) -> tuple[Tensor, ...]:
     step, gates, defaults = _KINDS[call.node.op]
-    bias, lengths, *starts, peepholes = (*rest, *[None] * (5 - len(rest)))
+    bias, lengths, *starts, peepholes = rest + (None,) * (5 - len(rest))
     directions = call.choice("direction", _DIRECTIONS, "forward")
     batch_axis = call.choice("layout", {0: 1, 1: 0}, 0)
     functions = _activations(call, defaults * len(directions))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import fervor as fv
 from fervor._src import basic
@@ -13,7 +14,7 @@ from fervor._src.onnx.registry import Call, operator
 from fervor._src.onnx.values import Array
 from fervor._src.ops.reductions import running
 from fervor._src.shapes import as_axes, as_axis
-from fervor._src.sizes import Dim, product
+from fervor._src.sizes import product
 from fervor._src.tensor import Tensor
 
 Reduction = Callable[[Tensor, Sequence[int], bool], Tensor]
@@ -80,7 +81,7 @@ def cumulate(call: Call, x: Tensor, axis: Array) -> Tensor:
 
 
 @operator("TopK", sizes=[1])
-def top_k(call: Call, x: Tensor, count: list[Dim] | None = None) -> tuple[Tensor, Tensor]:
+def top_k(call: Call, x: Tensor, count: list[Any] | None = None) -> tuple[Tensor, Tensor]:
     (k,) = [call.get("k")] if count is None else count
     best, indices = fv.top_k(x, k, call.get("axis", -1), largest=bool(call.get("largest", 1)))
     return best, indices

@@ -144,6 +144,24 @@ def roi_align(call: Call, x: Tensor, rois: Tensor, images: Tensor) -> Tensor:
     return basic.move_axis(fv.where(samples[..., None] > 0, total, 0), 3, 1).cast(x.dtype)
 
 
+@operator("MaxRoiPool")
+def max_roi_pool(call: Call, x: Tensor, rois: Tensor) -> Tensor:
+    def pool(_: None, roi: Tensor) -> tuple[None, Tensor]:
+        scaled = widened(roi[1:]) * call.get("spatial_scale", 1.0)
+        corners = (fv.floor(abs(scaled) + 0.5) * fv.sign(scaled)).cast(DType.int64)
+        y = basic.gather(x, roi[0].cast(DType.int64), 0)
+        # Each round pools the first axis of space, and leaves its bins last.
+        for side, bins in zip((1, 0), call.get("pooled_shape"), strict=True):
+            span, numbers = (corners[side + 2] - corners[side] + 1).clip(1), basic.iota(bins)
+            places = basic.iota(y.shape[1])[:, None, None] - corners[side]
+            is_in = (places >= numbers * span // bins) & (places * bins < (numbers + 1) * span)
+            y = fv.max(fv.where(is_in, y[..., None], -math.inf), 1)
+        return None, fv.where(y == -math.inf, 0, y)
+
+    pooled: Tensor = fv.scan(pool, None, rois)[1]
+    return pooled
+
+
 def _window_places(call: Call, sizes: Sequence[Dim], window: Sequence[Dim]) -> list[Tensor]:
     """For each axis, what every tap of every window reads, as `[*window, *results]`."""
     rank = len(sizes)

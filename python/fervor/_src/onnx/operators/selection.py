@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -103,10 +102,8 @@ def _overlap(first: list[Tensor], second: list[Tensor]) -> Tensor:
 
 @operator("NonMaxSuppression")
 def non_max_suppression(call: Call, boxes: Tensor, scores: Tensor, *settings: Any) -> Tensor:
-    most, overlap, floor = (
-        default if x is None or x.numel() == 0 else x.reshape(())
-        for default, x in itertools.zip_longest((0, 0.0, None), settings)
-    )
+    given = {i: x.reshape(()) for i, x in enumerate(settings) if x is not None and x.numel() != 0}
+    most, overlap, floor = given.get(0, 0), given.get(1, 0.0), given.get(2)
     batch, classes, count = scores.shape
     if boxes.shape != (batch, count, 4):
         raise ValueError(f"boxes of shape {boxes.shape} do not go with scores of {scores.shape}")

@@ -14,6 +14,7 @@ from fervor._src.onnx.operators.layout import pieces
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.onnx.values import Array, Sizes, Value
 from fervor._src.shapes import as_axis
+from fervor._src.sizes import Dim
 from fervor._src.tensor import Tensor
 
 _structural = functools.partial(operator, raw=True, folds=False, coded=True)
@@ -77,7 +78,7 @@ def split(call: Call, data: Value, given: Any = None) -> list[Tensor]:
     axis = as_axis(call.get("axis", 0), x.ndim)
     if given is None and not call.get("keepdims", 1):
         return fv.unbind(x, axis)
-    sizes = [1] if given is None else call.interpreter.sizes(given)
+    sizes: list[Dim] = [1] if given is None else call.interpreter.sizes(given)
     if given is None or not given.shape:
         if (size := sizes[0]) < 1:
             raise ValueError(f"cannot split into parts of {size}")
