@@ -3,11 +3,12 @@
 Their tokenizer has a token for each byte, with the byte's value as its id, and three special ones.
 """
 
+import functools
 import json
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
 SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
 VOCABULARY, END = 259, 258
@@ -134,3 +135,76 @@ def write_bert(folder):
     (folder / "1_Pooling").mkdir(exist_ok=True)
     (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode_mean_tokens": True}))
     return folder
+
+
+def _scaled(**scaling):
+    return functools.partial(write_llama, rope_scaling={"factor": 4.0, **scaling})
+
+
+PROMPT = list(b"The quick brown fox jumps over the lazy dog, twice.")
+_TRAINED = {"original_max_position_embeddings": 128}
+# tiny_models.json has the first 8 results for the last token of PROMPT, from transformers 5.27.
+VARIANTS = {
+    "llama": write_llama,
+    "tied": functools.partial(write_llama, tie_word_embeddings=True, head_dim=24),
+    "linear": _scaled(rope_type="linear"),
+    "llama3": _scaled(rope_type="llama3", low_freq_factor=1.0, high_freq_factor=4.0, **_TRAINED),
+    "yarn": _scaled(rope_type="yarn", **_TRAINED),
+    "mistral": functools.partial(write_llama, model_type="mistral", sliding_window=64),
+    "qwen2": functools.partial(write_llama, model_type="qwen2"),
+    "qwen3": functools.partial(write_llama, model_type="qwen3"),
+    "gpt2": write_gpt2,
+    "bert": write_bert,
+}
+
+
+def as_gguf(folder, path, formats="F32", pre="gpt-2"):
+    """Converts a decoder's folder. `formats` may be a function of each matrix's name."""
+    import gguf
+
+    config = json.loads((folder / "config.json").read_text())
+    tokenizer = json.loads((folder / "tokenizer.json").read_text())
+    kind, layers = config["model_type"], config.get("num_hidden_layers") or config["n_layer"]
+    writer = gguf.GGUFWriter(path, kind)
+    writer.add_block_count(layers)
+    for keys, add in [
+        (["hidden_size", "n_embd"], writer.add_embedding_length),
+        (["intermediate_size"], writer.add_feed_forward_length),
+        (["max_position_embeddings", "n_positions"], writer.add_context_length),
+        (["num_attention_heads", "n_head"], writer.add_head_count),
+        (["num_key_value_heads"], writer.add_head_count_kv),
+        (["head_dim"], writer.add_key_length),
+        (["rms_norm_eps"], writer.add_layer_norm_rms_eps),
+        (["rope_theta"], writer.add_rope_freq_base),
+    ]:
+        for key in config.keys() & keys:
+            add(config[key])
+    special = {token["content"] for token in tokenizer["added_tokens"]}
+    tokens = sorted(tokenizer["model"]["vocab"], key=tokenizer["model"]["vocab"].get)
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre(pre)
+    writer.add_token_list(tokens)
+    writer.add_token_types([3 if token in special else 1 for token in tokens])
+    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_eos_token_id(config["eos_token_id"])
+    if template := json.loads((folder / "tokenizer_config.json").read_text())["chat_template"]:
+        writer.add_chat_template(template)
+
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[kind.upper()], layers)
+    for name, values in load_file(folder / "model.safetensors").items():
+        values = values.astype(np.float32)
+        if kind == "gpt2" and ".c_" in name:
+            values = values.T.copy()
+        if kind == "llama" and ("q_proj" in name or "k_proj" in name):
+            heads = config["num_attention_heads" if "q_proj" in name else "num_key_value_heads"]
+            values = values.reshape(heads, 2, -1, values.shape[1]).swapaxes(1, 2)
+            values = values.reshape(-1, values.shape[-1])
+        name = names.get_name(name, try_suffixes=(".weight", ".bias"))
+        format = "F32" if values.ndim == 1 else formats(name) if callable(formats) else formats
+        format = gguf.GGMLQuantizationType[format]
+        writer.add_tensor(name, gguf.quantize(values, format), raw_dtype=format)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return path

@@ -13,6 +13,8 @@ two neighbouring weights of every feature:
 A `uint16` holds the nibbles of four steps, or the upper bits of eight, from its low end.
 """
 
+from std.memory import bitcast
+from std.sys.info import CompilationTarget
 from .interface import Bytes, Floats
 
 comptime F32 = 0
@@ -36,6 +38,11 @@ comptime PARTS[format: Int] = 2 if format == Q6_K else 1
 """The parts of a block that have scales of their own."""
 comptime HAS_MINIMUM[format: Int] = format == Q4_0 or format == Q4_K
 
+comptime _LACKS_HALVES = CompilationTarget.is_x86() and not CompilationTarget._has_feature["f16c"]()
+"""There, a cast would call a function for each lane."""
+comptime _HALF_TO_FLOAT = Float32(1 << 56) * Float32(1 << 56)
+"""Makes up the difference between the biases of the two exponents."""
+
 
 @always_inline
 def _load[dtype: DType, width: Int](data: Bytes, offset: Int) -> SIMD[dtype, width]:
@@ -44,7 +51,15 @@ def _load[dtype: DType, width: Int](data: Bytes, offset: Int) -> SIMD[dtype, wid
 
 @always_inline
 def _row[dtype: DType](data: Bytes, offset: Int) -> Row:
-    return _load[dtype, PANEL](data, offset).cast[DType.float32]()
+    comptime if dtype == DType.float16 and _LACKS_HALVES:
+        var bits = _load[DType.uint16, PANEL](data, offset).cast[DType.uint32]()
+        var shifted = (bits & 0x7FFF) << 13
+        var scaled = bitcast[DType.float32, PANEL](shifted) * _HALF_TO_FLOAT
+        var finite = scaled.to_bits[DType.uint32]()
+        var magnitude = (bits & 0x7C00).eq(0x7C00).select(shifted | 0x7F800000, finite)
+        return bitcast[DType.float32, PANEL](magnitude | ((bits & 0x8000) << 16))
+    else:
+        return _load[dtype, PANEL](data, offset).cast[DType.float32]()
 
 
 @always_inline

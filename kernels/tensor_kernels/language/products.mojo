@@ -6,7 +6,7 @@ from std.math._vector.parts import mul_add
 from std.memory import bitcast
 from std.sys import llvm_intrinsic
 from std.sys.info import CompilationTarget
-from std.sys.intrinsics import prefetch
+from std.sys.intrinsics import inlined_assembly, prefetch
 from ..launch import Launch
 from ..room import shared_buffer, threads_for
 from .formats import (
@@ -27,6 +27,7 @@ from .formats import (
 from .interface import Floats, Weights
 
 comptime _Sums = SIMD[DType.int32, PANEL]
+comptime _Half = SIMD[DType.int32, PANEL // 2]
 comptime _ROUNDED = STEPS + 2
 """The words of a rounded block of the input: 32 `int16`, their scale, and the sum of the block."""
 comptime _BAND = 48
@@ -36,18 +37,34 @@ comptime _TASKS_PER_THREAD = 4
 
 
 @always_inline
-def _dot_pairs(a: Pairs, b: Pairs) -> _Sums:
+def _add_half[half: Int](sums: _Sums, a: Pairs, b: Pairs) -> _Half:
+    var products = llvm_intrinsic["llvm.x86.avx2.pmadd.wd", _Half](
+        a.slice[PANEL, offset = half * PANEL](), b.slice[PANEL, offset = half * PANEL]()
+    )
+    # Otherwise LLVM reorders the additions, and the products no longer fit in the registers.
+    return inlined_assembly["", _Half, constraints="=x,0"](
+        sums.slice[PANEL // 2, offset = half * PANEL // 2]() + products
+    )
+
+
+@always_inline
+def _add_pairs(sums: _Sums, a: Pairs, b: Pairs) -> _Sums:
     comptime if CompilationTarget.has_avx2():
-        comptime Half = SIMD[DType.int32, PANEL // 2]
-        comptime name: StaticString = "llvm.x86.avx2.pmadd.wd"
-        var low = llvm_intrinsic[name, Half](a.slice[PANEL](), b.slice[PANEL]())
-        var high = llvm_intrinsic[name, Half](
-            a.slice[PANEL, offset=PANEL](), b.slice[PANEL, offset=PANEL]()
-        )
-        return rebind[_Sums](low.join(high))
+        return rebind[_Sums](_add_half[0](sums, a, b).join(_add_half[1](sums, a, b)))
     else:
         var even, odd = (a.cast[DType.int32]() * b.cast[DType.int32]()).deinterleave()
-        return rebind[_Sums](even + odd)
+        return sums + rebind[_Sums](even + odd)
+
+
+@always_inline
+def _repeat_pair(pair: Floats) -> Pairs:
+    comptime if CompilationTarget.has_avx2():
+        # As an integer broadcast, it would take a vector unit as well as a load on AMD's cores.
+        comptime Words = SIMD[DType.float32, PANEL // 2]
+        var words = inlined_assembly["", Words, constraints="=x,0"](Words(pair[]))
+        return bitcast[DType.int16, 2 * PANEL](words.join(words))
+    else:
+        return bitcast[DType.int16, 2 * PANEL](_Sums(pair.unsafe_bitcast[Int32]()[]))
 
 
 @always_inline
@@ -97,15 +114,11 @@ def _integer_tile[format: Int, rows: Int](weights: Weights, panel: Int, x: Float
             prefetch(block.data.unsafe_offset(_BYTES_AHEAD + line))
         comptime for part in range(PARTS[format]):
             var sums = Array[_Sums, rows](fill=0)
-            # Unrolled whole, the sums are reassociated, and no longer fit in the registers.
-            comptime unrolled = steps if rows == 1 else 1
-            for start in range(part * steps, (part + 1) * steps, unrolled):
-                comptime for i in range(unrolled):
-                    var pairs = block.pairs(start + i)
-                    comptime for r in range(rows):
-                        var at = r * blocks * _ROUNDED + start + i
-                        var pair = _Sums(inputs.unsafe_bitcast[Int32]()[unsafe_offset=at])
-                        sums[r] += _dot_pairs(pairs, bitcast[DType.int16, 2 * PANEL](pair))
+            comptime for step in range(part * steps, (part + 1) * steps):
+                var pairs = block.pairs(step)
+                comptime for r in range(rows):
+                    var pair = _repeat_pair(inputs.unsafe_offset(r * blocks * _ROUNDED + step))
+                    sums[r] = _add_pairs(sums[r], pairs, pair)
             var scale = block.scale(part)
             comptime for r in range(rows):
                 var both = scale * inputs[unsafe_offset = r * blocks * _ROUNDED + STEPS]

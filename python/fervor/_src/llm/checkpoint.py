@@ -24,6 +24,8 @@ class Checkpoint:
     text: Text
     sentence: dict[str, Any] = field(default_factory=dict)
     """For an embedding model, any of `pooling`, `normalize` and `context`."""
+    has_rows_first: bool = False
+    """Whether every layer is stored as `[out, in]`, whatever the architecture."""
     format: Format | None = None
     """What matrices are converted to."""
     on_read: Callable[[], object] = lambda: None
@@ -83,7 +85,7 @@ class Checkpoint:
         """Joins the named layers, which have one input. With `flip`, they are `[in, out]`."""
         parts, biases = [], []
         for name, count in features.items():
-            if flip:
+            if flip and not self.has_rows_first:
                 stored = self.read(f"{name}.weight", depth, count)
                 parts.append(Stored(stored.format, (count, depth), stored.data.T))
             else:

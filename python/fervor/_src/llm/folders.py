@@ -71,7 +71,7 @@ def _text(folder: Path, config: dict[str, Any]) -> Text:
         template = {each["name"]: each["template"] for each in template}.get("default")
     tokens = {k: v.get("content") if isinstance(v, dict) else v for k, v in settings.items()}
     special = {k: v for k, v in tokens.items() if k.endswith("_token") and isinstance(v, str)}
-    ends = []
+    ends: list[Any] = []
     for source in config, _json(folder / "generation_config.json"):
         ids = source.get("eos_token_id")
         ends += ids if isinstance(ids, list) else [ids]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +64,8 @@ class Matrix:
         )[0]
 
 
-class Linear(NamedTuple):
+@dataclass
+class Linear:
     matrices: list[Matrix]
     """Several, if the file has its rows in several formats."""
     bias: Tensor | None

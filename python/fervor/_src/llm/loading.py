@@ -12,6 +12,7 @@ from fervor._src.llm.checkpoint import Checkpoint
 from fervor._src.llm.embedder import Embedder
 from fervor._src.llm.engine import Engine
 from fervor._src.llm.folders import read_folder
+from fervor._src.llm.gguf_files import read_gguf
 from fervor._src.llm.layers import PAGE
 from fervor._src.llm.models import ARCHITECTURES
 from fervor._src.llm.models.model import Model
@@ -112,7 +113,7 @@ def load(
             raise ValueError(f"{name} must be an integer from {least} up, not {value!r}")
     path = _locate(model)
     try:
-        checkpoint = read_folder(path)
+        checkpoint = read_folder(path) if path.is_dir() else read_gguf(path)
         checkpoint.format = format
         network = _build(checkpoint)
     except ValueError as error:

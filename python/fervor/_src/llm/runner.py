@@ -13,9 +13,10 @@ from fervor._src.llm.models.model import Model
 from fervor._src.llm.packing import Array, aligned_zeros
 from fervor._src.llm.sampling import is_integer
 from fervor._src.tensor import Tensor
+from fervor._src.transforms.tracing import DynamicDims
 
 _TOKENS = {0: "tokens"}
-_DYNAMIC = {0: _TOKENS, 1: _TOKENS, 2: {0: "pages"}, 3: _TOKENS, 4: {0: "wanted"}}
+_DYNAMIC: DynamicDims = {0: _TOKENS, 1: _TOKENS, 2: {0: "pages"}, 3: _TOKENS, 4: {0: "wanted"}}
 
 
 class Chunk(NamedTuple):

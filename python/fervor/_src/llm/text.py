@@ -25,9 +25,17 @@ def _to_json(value: Any, ensure_ascii: bool = False, **options: Any) -> str:
 
 class Text:
     def __init__(
-        self, definition: str, template: str | None, special: dict[str, str], ends: set[int]
+        self,
+        definition: str,
+        template: str | None,
+        special: dict[str, str],
+        ends: set[int],
+        start: Sequence[int] = (),
     ) -> None:
-        """`definition` is the content of a `tokenizer.json`. `special` is for the template."""
+        """`definition` is the content of a `tokenizer.json`. `special` is for the template.
+
+        `ends` finish a completion, and `start` goes before every plain prompt.
+        """
         tokenizers = require("tokenizers")
         try:
             tokenizer = tokenizers.Tokenizer.from_str(definition)
@@ -36,6 +44,7 @@ class Text:
         except Exception as error:
             raise ValueError(f"the tokenizer is damaged: {error}") from None
         self._source, self._special, self.ends = template, special, ends
+        self._start = start
         if (end := self._tokenizer.token_to_id(special.get("eos_token", ""))) is not None:
             self.ends = ends | {end}
 
@@ -43,7 +52,8 @@ class Text:
         if not isinstance(text, str):
             raise TypeError(f"the text must be a str, not {type(text).__name__}")
         text.encode()  # A lone surrogate raises a ValueError that says where it is.
-        return list(self._tokenizer.encode(text, add_special_tokens=add_special).ids)
+        ids = self._tokenizer.encode(text, add_special_tokens=add_special).ids
+        return [*self._start, *ids] if add_special else list(ids)
 
     def decode(self, ids: Sequence[int]) -> str:
         # A model's vocabulary may be padded beyond its tokenizer's.

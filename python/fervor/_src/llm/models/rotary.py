@@ -60,4 +60,5 @@ class Rotary:
     def turns(self, positions: Array) -> Array:
         # Models are trained with angles that are rounded to float32.
         angles = (positions.astype(np.float32)[:, None] * self._frequencies).astype(np.float64)
-        return (np.hstack([np.cos(angles), np.sin(angles)]) * self._gain).astype(np.float32)
+        turns: Array = np.hstack([np.cos(angles), np.sin(angles)]) * self._gain
+        return turns.astype(np.float32)
