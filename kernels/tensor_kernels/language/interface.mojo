@@ -1,11 +1,16 @@
 """The kernels that a graph calls, which describe their work to the precompiled code."""
 
 from std.ffi import external_call
+from std.sys.info import CompilationTarget
 from tensor import InputTensor, OutputTensor
 from ..launch import Address, Launch
 
 comptime Floats = Address[DType.float32]
 comptime Bytes = Address[DType.uint8]
+
+comptime _VNNI: StaticString = "avx512vnni" if CompilationTarget.has_avx512f() else "avxvnni"
+comptime _HAS_VNNI = CompilationTarget._has_feature[_VNNI]()
+"""A graph is compiled for the very CPU that runs it, and precompiled code only for its level."""
 
 
 @fieldwise_init
@@ -17,6 +22,7 @@ struct Weights(ImplicitlyCopyable):
     var panel_bytes: Int
     var features: Int
     var depth: Int
+    var has_vnni: Bool
 
     @always_inline
     def panel(self, index: Int) -> Bytes:
@@ -39,6 +45,7 @@ struct Product[format: Int]:
             panels.dim_size[1](),
             output.dim_size[1](),
             x.dim_size[1](),
+            _HAS_VNNI,
         )
         external_call["fervor_multiply_weights", NoneType](
             output._place.launch,
@@ -65,6 +72,7 @@ struct Lookup[format: Int, features: Int]:
             panels.dim_size[1](),
             Self.features,
             output.dim_size[1](),
+            _HAS_VNNI,
         )
         external_call["fervor_look_up_weights", NoneType](
             output._place.launch,

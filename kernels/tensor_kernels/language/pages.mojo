@@ -90,7 +90,9 @@ def _weigh(scores: Floats, visible: Int, pages: Int, scale: Float32) -> Float32:
 
 
 @no_inline
-def _attend_tile[count: Int](problem: Paged, head: Int, first: Int, queries: Floats, scores: Floats):
+def _attend_tile[
+    count: Int
+](problem: Paged, head: Int, first: Int, queries: Floats, scores: Floats):
     """Queries are numbered by token, and then by their place among those that share `head`."""
     var group = problem.heads // problem.key_heads
     var width = problem.width

@@ -37,20 +37,27 @@ comptime _TASKS_PER_THREAD = 4
 
 
 @always_inline
-def _add_half[half: Int](sums: _Sums, a: Pairs, b: Pairs) -> _Half:
-    var products = llvm_intrinsic["llvm.x86.avx2.pmadd.wd", _Half](
-        a.slice[PANEL, offset = half * PANEL](), b.slice[PANEL, offset = half * PANEL]()
-    )
-    # Otherwise LLVM reorders the additions, and the products no longer fit in the registers.
-    return inlined_assembly["", _Half, constraints="=x,0"](
-        sums.slice[PANEL // 2, offset = half * PANEL // 2]() + products
-    )
+def _add_half[vnni: Bool, half: Int](sums: _Sums, a: Pairs, b: Pairs) -> _Half:
+    var start = sums.slice[PANEL // 2, offset = half * PANEL // 2]()
+    var left = a.slice[PANEL, offset = half * PANEL]()
+    var right = b.slice[PANEL, offset = half * PANEL]()
+    comptime if vnni:
+        # No level of CPU includes VNNI, so the compiler would not select it.
+        comptime text: StaticString = (
+            "vpdpwssd $3, $2, $0" if CompilationTarget.has_avx512f()
+            else "{vex} vpdpwssd $3, $2, $0"
+        )
+        return inlined_assembly[text, _Half, constraints="=x,0,x,x"](start, left, right)
+    else:
+        var products = llvm_intrinsic["llvm.x86.avx2.pmadd.wd", _Half](left, right)
+        # Otherwise LLVM reorders the additions, and the products no longer fit in the registers.
+        return inlined_assembly["", _Half, constraints="=x,0"](start + products)
 
 
 @always_inline
-def _add_pairs(sums: _Sums, a: Pairs, b: Pairs) -> _Sums:
+def _add_pairs[vnni: Bool](sums: _Sums, a: Pairs, b: Pairs) -> _Sums:
     comptime if CompilationTarget.has_avx2():
-        return rebind[_Sums](_add_half[0](sums, a, b).join(_add_half[1](sums, a, b)))
+        return rebind[_Sums](_add_half[vnni, 0](sums, a, b).join(_add_half[vnni, 1](sums, a, b)))
     else:
         var even, odd = (a.cast[DType.int32]() * b.cast[DType.int32]()).deinterleave()
         return sums + rebind[_Sums](even + odd)
@@ -102,7 +109,9 @@ def _float_tile[
 
 
 @always_inline
-def _integer_tile[format: Int, rows: Int](weights: Weights, panel: Int, x: Floats, output: Floats):
+def _integer_tile[
+    format: Int, rows: Int, vnni: Bool
+](weights: Weights, panel: Int, x: Floats, output: Floats):
     comptime steps = STEPS // PARTS[format]
     var totals = Array[Row, rows](fill=0)
     var blocks = weights.depth // BLOCK
@@ -118,7 +127,7 @@ def _integer_tile[format: Int, rows: Int](weights: Weights, panel: Int, x: Float
                 var pairs = block.pairs(step)
                 comptime for r in range(rows):
                     var pair = _repeat_pair(inputs.unsafe_offset(r * blocks * _ROUNDED + step))
-                    sums[r] = _add_pairs(sums[r], pairs, pair)
+                    sums[r] = _add_pairs[vnni](sums[r], pairs, pair)
             var scale = block.scale(part)
             comptime for r in range(rows):
                 var both = scale * inputs[unsafe_offset = r * blocks * _ROUNDED + STEPS]
@@ -138,7 +147,10 @@ def _tile[format: Int, rows: Int](weights: Weights, first: Int, x: Floats, outpu
     """Takes two panels."""
     comptime if format >= Q8_0:
         for panel in range(first, first + 2):
-            _integer_tile[format, rows](weights, panel, x, output)
+            if CompilationTarget.has_avx2() and weights.has_vnni:
+                _integer_tile[format, rows, True](weights, panel, x, output)
+            else:
+                _integer_tile[format, rows, False](weights, panel, x, output)
     elif rows <= 2:
         _float_tile[format, rows, 2](weights, first, x, output)
     else:
