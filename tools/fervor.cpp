@@ -7,5 +7,6 @@ int main(int argc, char **argv) {
     fervor::graph::runCompileCommand({argv, argv + argc});
   if (argc > 1 && llvm::StringRef(argv[1]) == "inspect")
     fervor::graph::runInspectCommand({argv, argv + argc});
+  fervor::graph::runIfLanguageModelCommand({argv, argv + argc});
   fervor::driver::runCommand({argv, argv + argc});
 }

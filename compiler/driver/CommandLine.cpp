@@ -341,6 +341,7 @@ Usage:
   fervor precompile [OPTION...] DIR             write the package in DIR as a .mojoc file
   fervor compile [OPTION...] GRAPH              compile a graph or a model; see 'fervor compile --help'
   fervor inspect MODEL                          show a saved model's inputs, outputs and kernels
+  fervor generate|chat|bench|serve --model M    run a language model; each has its own --help
   fervor devices                                list the devices, and why a plugin has none
 
 Options:

@@ -107,6 +107,17 @@ std::string findPython(const char *executableName) {
   return version.starts_with("python3") ? version.str() : "python3";
 }
 
+[[noreturn]] void becomePython(const char *executableName, const char *module,
+                               ArrayRef<char *> words) {
+  // Without -P, a file in the working folder could stand in for a package.
+  std::string start[] = {findPython(executableName), "-P", "-m", module};
+  auto arguments = llvm::map_to_vector(start, [](std::string &word) { return word.data(); });
+  llvm::append_range(arguments, words);
+  arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
+  exitWithError("cannot start '" + start[0] + "', which this command needs: " + std::strerror(errno));
+}
+
 } // namespace
 
 void runInspectCommand(ArrayRef<char *> commandLine) {
@@ -129,15 +140,14 @@ void runInspectCommand(ArrayRef<char *> commandLine) {
 
 void importIfOnnx(ArrayRef<char *> commandLine) {
   ArrayRef<char *> words = commandLine.drop_front(2);
-  if (llvm::none_of(words, [](StringRef word) { return word.ends_with_insensitive(".onnx"); }))
-    return;
-  // Without -P, a file in the working folder could stand in for a package.
-  std::string start[] = {findPython(commandLine.front()), "-P", "-m", "fervor.onnx"};
-  auto arguments = llvm::map_to_vector(start, [](std::string &word) { return word.data(); });
-  llvm::append_range(arguments, words);
-  arguments.push_back(nullptr);
-  execvp(arguments.front(), arguments.data());
-  exitWithError("cannot start '" + start[0] + "', which imports ONNX: " + std::strerror(errno));
+  if (llvm::any_of(words, [](StringRef word) { return word.ends_with_insensitive(".onnx"); }))
+    becomePython(commandLine.front(), "fervor.onnx", words);
+}
+
+void runIfLanguageModelCommand(ArrayRef<char *> commandLine) {
+  static constexpr StringRef commands[] = {"generate", "chat", "bench", "serve"};
+  if (commandLine.size() > 1 && llvm::is_contained(commands, commandLine[1]))
+    becomePython(commandLine.front(), "fervor", commandLine.drop_front());
 }
 
 } // namespace fervor::graph

@@ -1,0 +1,1 @@
+"""The commands for language models, and the HTTP server. docs/serving.md describes them."""
