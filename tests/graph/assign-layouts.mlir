@@ -28,3 +28,21 @@ rmo.graph {
   %5 = rmo.transpose %4 [1, 2, 0]
   rmo.output %5
 }
+
+// -----
+// A bias, a join and a slice between two transpositions.
+// CHECK-LABEL: mo.graph
+// CHECK-NOT:  mo.transpose
+// CHECK:      mo.concat {{.*}} along 2
+// CHECK-NEXT: mo.slice {{.*}} from [0, 0, 1] by [1, 1, 2]
+// CHECK-NEXT: mo.output
+rmo.graph {
+  %0 = rmo.input <[2, 5, 4], f32>
+  %1 = rmo.input <[4, 1], f32>
+  %2 = rmo.transpose %0 [0, 2, 1]
+  %3 = rmo.apply add(%2, %1)
+  %4 = rmo.concat %3, %2 along 1
+  %5 = rmo.slice %4 from [0, 1, 0] by [1, 2, 1] to [2, 4, 5]
+  %6 = rmo.transpose %5 [0, 2, 1]
+  rmo.output %6
+}

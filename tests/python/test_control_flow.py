@@ -117,6 +117,15 @@ def test_large_values_in_nested_loops():
     assert_close(fv.compile(lambda: run(fv.scan))(), run(python_scan))
 
 
+def test_a_carried_buffer_is_written_in_place():
+    def running(xs):
+        return fv.fori_loop(1, len(xs), lambda i, ys: ys.at[i].set(ys[i - 1] + xs[i]), xs)
+
+    xs = np.arange(1000)
+    assert fv.compile(running)(xs).tolist() == np.cumsum(xs).tolist() and xs[-1] == 999
+    assert int(fv.compile(running).explain(xs).arena_bytes) < xs.nbytes
+
+
 def collatz(n):
     def step(state):
         n, steps = state

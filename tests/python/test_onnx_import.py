@@ -274,6 +274,13 @@ def test_every_truncation_is_refused():
             InferenceSession(whole[:size])
 
 
+def test_text_that_is_not_utf8_is_refused():
+    whole = parsed(HEADS, w=WEIGHT).SerializeToString()
+    for word in (b"Tanh", b"heads", b"batch"):
+        with pytest.raises(ValueError, match="not UTF-8"):
+            InferenceSession(whole.replace(word, b"\xff" + word[1:]))
+
+
 def test_external_data_comes_only_from_the_models_folder(tmp_path):
     folder, x = tmp_path / "model", sample((1, 2, 6))
     folder.mkdir()

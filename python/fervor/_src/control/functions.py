@@ -237,16 +237,18 @@ def scan(
     xs: Any = None,
     length: int | None = None,
     reverse: bool = False,
+    unroll: int | bool = 1,
 ) -> tuple[Any, Any]:
     """Runs `carry, y = f(carry, x)` along the first axis of the pytree `xs`.
 
-    Gives the last carry and the stacked `y`s. `length` is needed only if `xs` is None.
+    Gives the last carry and the stacked `y`s. `length` is needed only if `xs` is None. JAX's hint
+    `unroll` has no effect.
     """
     _check_functions("scan", f)
     leaves, structure = tree.tree_flatten(xs)
     sequences = [alias(as_tensor(leaf)) for leaf in leaves]
     if any(x.ndim == 0 for x in sequences):
-        raise ValueError("scan: a scalar in xs has no axis to run along")
+        raise ValueError("scan: a scalar in xs has no axis to run along. A list is a pytree here")
     lengths: list[Dim] = [x.shape[0] for x in sequences]
     lengths += [] if length is None else [as_size(length)]
     if not lengths:

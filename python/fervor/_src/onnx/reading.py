@@ -21,8 +21,15 @@ except ImportError as error:
     raise ImportError("reading an ONNX model needs `pip install 'fervor[onnx]'`") from error
 
 
+def _text(field: str | bytes) -> str:
+    """protobuf gives bytes for a string that is not UTF-8."""
+    if isinstance(field, bytes):
+        raise ValueError(f"the model is damaged: its text {field[:80]!r} is not UTF-8")
+    return field
+
+
 def _qualified(domain: str, op: str) -> str:
-    return op if domain in ("", "ai.onnx") else f"{domain}.{op}"
+    return _text(op) if domain in ("", "ai.onnx") else f"{_text(domain)}.{_text(op)}"
 
 
 def _opsets(imports: Iterable[onnx.OperatorSetIdProto]) -> dict[str, int]:
@@ -49,10 +56,10 @@ def _port(info: onnx.ValueInfoProto) -> Port:
         shape = [
             size.dim_value
             if size.HasField("dim_value") and size.dim_value >= 0
-            else size.dim_param or None
+            else _text(size.dim_param) or None
             for size in info.type.tensor_type.shape.dim
         ]
-    return Port(info.name, _type_name(info.type), shape)
+    return Port(_text(info.name), _type_name(info.type), shape)
 
 
 def _in_order(nodes: list[Node]) -> list[Node]:
@@ -90,7 +97,7 @@ class _Reader:
         return file
 
     def external(self, tensor: TensorProto) -> values.Array:
-        facts = {entry.key: entry.value for entry in tensor.external_data}
+        facts = {entry.key: _text(entry.value) for entry in tensor.external_data}
         location = facts.get("location", "")
         own = self.descriptor if location == OWN_FILE else None
         with open(
@@ -205,13 +212,13 @@ def read(source: Any, path: str | None) -> Network:
         _qualified(each.domain, each.name): read_function(each, opsets) for each in model.functions
     }
     about = {
-        "producer_name": model.producer_name,
-        "graph_name": model.graph.name,
-        "domain": model.domain,
-        "description": model.doc_string,
-        "graph_description": model.graph.doc_string,
+        "producer_name": _text(model.producer_name),
+        "graph_name": _text(model.graph.name),
+        "domain": _text(model.domain),
+        "description": _text(model.doc_string),
+        "graph_description": _text(model.graph.doc_string),
         "version": model.model_version,
-        "custom_metadata_map": {entry.key: entry.value for entry in model.metadata_props},
+        "custom_metadata_map": {_text(x.key): _text(x.value) for x in model.metadata_props},
     }
     graph = reader.graph(model.graph, 0)
     if missing := graph.free_names():
