@@ -35,8 +35,10 @@ private:
 };
 
 std::string RoutineText::define(Value buffer, const std::string &address) {
-  std::string name = names[buffer] = text.freshName("p");
+  std::string name = text.freshName("p");
   text.line("var {0} = {1}", name, address);
+  // Last, because `address` may be an entry of `names`, which the insertion can move.
+  names[buffer] = name;
   return name;
 }
 
