@@ -7,7 +7,16 @@ function(fervor_tool name)
   target_link_libraries(${name} PRIVATE ${stages} llvm_static)
 endfunction()
 
-fervor_tool(fervor driver device sema syntax plan)
+# Each folder here with a `Command.cpp` is a subcommand, and a library of its own.
+fervor_stage(tool_common tools/common)
+file(GLOB subcommands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */Command.cpp)
+list(TRANSFORM subcommands REPLACE "/.*" "")
+foreach(name ${subcommands})
+  fervor_stage(tool_${name} tools/${name})
+endforeach()
+list(TRANSFORM subcommands PREPEND tool_)
+
+fervor_tool(fervor ${subcommands} tool_common driver device sema syntax plan)
 fervor_tool(fervor-opt)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/compiler/driver/Version.h

@@ -179,18 +179,7 @@ constexpr std::pair<StringRef, Command> commands[] = {
 };
 
 /// Commands that users of Mojo may try.
-constexpr StringRef missingCommands[] = {"debug", "doc", "format", "repl", "test"};
-
-template <typename Range>
-std::string suggestion(StringRef word, Range &&candidates) {
-  auto distance = [&](StringRef candidate) { return word.edit_distance(candidate); };
-  StringRef best = *llvm::min_element(candidates, [&](StringRef left, StringRef right) {
-    return distance(left) < distance(right);
-  });
-  if (distance(best) > std::min<size_t>(2, word.size() / 2))
-    return "";
-  return ("; did you mean '" + best + "'?").str();
-}
+constexpr StringRef missingCommands[] = {"debug", "doc", "repl", "test"};
 
 /// Takes one flag, and its value, off the front of `arguments`.
 Error parseFlag(ArrayRef<StringRef> &arguments, Invocation &invocation) {
@@ -243,7 +232,17 @@ std::string defaultOutput(const Invocation &invocation) {
   }
 }
 
-Error checkInput(const Invocation &invocation, bool commandIsStated) {
+std::string suggestCommand(StringRef word, Subcommands tools) {
+  auto names = llvm::to_vector(llvm::make_first_range(commands));
+  for (const Subcommand *tool : tools) {
+    if (tool->name == word)
+      return ("; options go after the command '" + word + "'").str();
+    names.push_back(tool->name);
+  }
+  return suggestion(word, names);
+}
+
+Error checkInput(const Invocation &invocation, bool commandIsStated, Subcommands tools) {
   StringRef input = invocation.input;
   bool wantsDirectory = invocation.command == Command::Precompile;
   if (input.empty())
@@ -253,7 +252,7 @@ Error checkInput(const Invocation &invocation, bool commandIsStated) {
   if (std::error_code error = llvm::sys::fs::status(input, status))
     return createStringError(
         "cannot open '" + input + "': " + error.message() +
-        (commandIsStated ? "" : suggestion(input, llvm::make_first_range(commands))));
+        (commandIsStated ? "" : suggestCommand(input, tools)));
   if (llvm::sys::fs::is_directory(status) != wantsDirectory)
     return createStringError("'" + input + "' is " +
                              (wantsDirectory ? "not a directory" : "a directory, not a Mojo file"));
@@ -291,7 +290,7 @@ Error settleOutput(Invocation &invocation) {
 
 } // namespace
 
-llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments) {
+llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments, Subcommands tools) {
   Invocation invocation;
   bool commandIsStated = false;
   while (!arguments.empty() && invocation.command < Command::Help) {
@@ -325,14 +324,14 @@ llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments) {
   }
   if (invocation.command >= Command::Help)
     return invocation;
-  if (Error error = checkInput(invocation, commandIsStated))
+  if (Error error = checkInput(invocation, commandIsStated, tools))
     return error;
   if (Error error = settleOutput(invocation))
     return error;
   return invocation;
 }
 
-void printHelp(llvm::raw_ostream &out) {
+void printHelp(llvm::raw_ostream &out, Subcommands tools) {
   out << R"(Fervor compiles and runs Mojo.
 
 Usage:
@@ -343,9 +342,11 @@ Usage:
   fervor inspect MODEL                          show a saved model's inputs, outputs and kernels
   fervor generate|chat|bench|serve --model M    run a language model; each has its own --help
   fervor devices                                list the devices, and why a plugin has none
-
-Options:
 )";
+  for (const Subcommand *tool : tools)
+    out << "  fervor " << llvm::left_justify((tool->name + " " + tool->usage).str(), 38) << ' '
+        << tool->summary << '\n';
+  out << "\nOptions:\n";
   for (const Flag &flag : flags)
     out << "  " << llvm::left_justify((flag.name + " " + flag.valueName).str(), 32) << flag.help
         << '\n';

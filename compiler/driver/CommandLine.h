@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/codegen/Options.h"
+#include "compiler/driver/Subcommand.h"
 #include "compiler/elaborate/Elaborate.h"
 #include "compiler/syntax/Limits.h"
 #include "support/Diagnostics.h"
@@ -47,8 +48,8 @@ struct Invocation {
 };
 
 /// `arguments` does not include the name of the executable.
-llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments);
+llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments, Subcommands tools);
 
-void printHelp(llvm::raw_ostream &out);
+void printHelp(llvm::raw_ostream &out, Subcommands tools);
 
 } // namespace fervor::driver

@@ -45,16 +45,16 @@ static void listDevices(const char *executableName) {
   llvm::outs() << reinterpret_cast<const char *(*)()>(list)();
 }
 
-void runCommand(ArrayRef<char *> commandLine) {
+void runCommand(ArrayRef<char *> commandLine, Subcommands tools) {
   reportFatalErrorsPlainly();
   llvm::Expected<Invocation> invocation =
-      parseCommandLine(llvm::to_vector_of<StringRef>(commandLine.drop_front()));
+      parseCommandLine(llvm::to_vector_of<StringRef>(commandLine.drop_front()), tools);
   if (!invocation)
     exitWithError(llvm::toString(invocation.takeError()));
 
   codegen::MainFunction main = nullptr;
   if (invocation->command == Command::Help)
-    printHelp(llvm::outs());
+    printHelp(llvm::outs(), tools);
   else if (invocation->command == Command::Version)
     llvm::outs() << "Fervor " FERVOR_VERSION " (Mojo 1.2, LLVM " LLVM_VERSION_STRING ")\n";
   else if (invocation->command == Command::Devices)
