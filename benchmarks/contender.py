@@ -3,6 +3,7 @@
 import functools
 import importlib
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 import workloads
 
-ROUND_SECONDS = 0.2
+ROUND_SECONDS = 0.1
 MEMORY_CALLS = 100_000
 
 
@@ -34,9 +35,16 @@ def _numpy() -> SimpleNamespace:
             ys.append(y)
         return carry, np.stack(ys)
 
+    def put_at(x: Any, place: int, value: Any) -> Any:
+        x[place] = value
+        return x
+
     return SimpleNamespace(
         scan=scan,
         tanh=np.tanh,
+        sin=np.sin,
+        put_at=put_at,
+        zero_index=int,
         compile=lambda function: function,
         put=np.asarray,
         get=np.asarray,
@@ -73,6 +81,40 @@ def _jax() -> SimpleNamespace:
         relu=jax.nn.relu,
         scan=jax.lax.scan,
         tanh=jax.numpy.tanh,
+        sin=jax.numpy.sin,
+        put_at=lambda x, place, value: x.at[place].set(value),
+        zero_index=lambda: jax.numpy.int32(0),
+    )
+
+
+def _torch(is_compiled: bool) -> SimpleNamespace:
+    torch = importlib.import_module("torch")
+    torch.set_num_threads(len(os.sched_getaffinity(0)))
+    torch.set_grad_enabled(False)
+    kernels = torch.nn.functional
+
+    def compile(function: Any) -> Any:
+        # It takes all workloads for one function, and would stop compiling after a few.
+        torch.compiler.reset()
+        return torch.compile(function, dynamic=False, fullgraph=True)
+
+    def conv(x: Any, filter: Any, stride: int, padding: int) -> Any:
+        """The views have their channels last in memory, which is its fastest layout."""
+        operands = x.permute(0, 3, 1, 2), filter.permute(3, 2, 0, 1)
+        return kernels.conv2d(*operands, None, stride, padding).permute(0, 2, 3, 1)
+
+    return SimpleNamespace(
+        compile=compile if is_compiled else lambda function: function,
+        prefers_kernels=True,
+        put=torch.tensor,
+        get=torch.Tensor.numpy,
+        gelu=functools.partial(kernels.gelu, approximate="tanh"),
+        layer_norm=lambda x, weight, bias: kernels.layer_norm(x, weight.shape, weight, bias),
+        softmax=lambda x: torch.softmax(x, -1),
+        # Its fast kernel needs a batch.
+        attention=lambda *xs: kernels.scaled_dot_product_attention(*[x[None] for x in xs])[0],
+        conv=conv,
+        relu=torch.relu,
     )
 
 
@@ -90,26 +132,36 @@ def _fervor() -> SimpleNamespace:
         relu=fv.relu,
         scan=fv.scan,
         tanh=fv.tanh,
+        sin=fv.sin,
+        put_at=lambda x, place, value: fv.scatter(x, place[None], value[None]),
+        zero_index=lambda: fv.zeros((), dtype=fv.int32),
     )
 
 
 def mean_seconds(call: Callable[[], object]) -> float:
-    """The mean over a batch of calls that doubles until it is long enough."""
-    count = 1
-    while True:
-        start = time.perf_counter()
-        for _ in range(count):
+    """The mean over a round, after a call that wakes the threads and fills the caches."""
+    call()
+    count, batch, start = 0, 1, time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < ROUND_SECONDS:
+        for _ in range(batch):
             call()
-        if (elapsed := time.perf_counter() - start) > ROUND_SECONDS / 2:
-            return elapsed / count
-        count *= 2
+        count += batch
+        batch = count // 4 + 1
+    return elapsed / count
+
+
+def peak_bytes() -> int:
+    """Of the resident memory, since the process started."""
+    found = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    assert found is not None
+    return 1024 * int(found[1])
 
 
 class Prepared:
     """A workload that has been compiled, run once and checked."""
 
     def __init__(self, library: SimpleNamespace, name: str) -> None:
-        function, shapes = workloads.ALL[name]
+        function, shapes, _ = workloads.ALL[name]
         rng = np.random.default_rng(0)
         arrays = [rng.standard_normal(shape, np.float32) for shape in shapes]
         operands = [library.put(array) for array in arrays]
@@ -119,8 +171,12 @@ class Prepared:
         start = time.perf_counter()
         result = self.call()
         self.first_seconds = time.perf_counter() - start
+        self.operand_bytes: int = sum(array.nbytes for array in (*arrays, result))
         expected = function(_numpy(), *[array.astype(np.float64) for array in arrays])
         np.testing.assert_allclose(result, expected, rtol=0, atol=1e-5 * np.abs(expected).max())
+
+    def bytes(self) -> int:
+        return self.operand_bytes
 
     def first(self) -> float:
         return self.first_seconds
@@ -142,7 +198,14 @@ class Prepared:
 
 
 def main() -> None:
-    library = {"Fervor": _fervor, "JAX": _jax, "NumPy": _numpy}[sys.argv[1]]()
+    libraries: dict[str, Callable[[], SimpleNamespace]] = {
+        "Fervor": _fervor,
+        "JAX": _jax,
+        "NumPy": _numpy,
+        "PyTorch": functools.partial(_torch, is_compiled=False),
+        "torch.compile": functools.partial(_torch, is_compiled=True),
+    }
+    library = libraries[sys.argv[1]]()
     prepared = functools.lru_cache(maxsize=1)(lambda name: Prepared(library, name))
     print(0, flush=True)
     for line in sys.stdin:

@@ -3,20 +3,28 @@
 import functools
 import importlib
 import os
-import re
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from contender import mean_seconds
+from contender import mean_seconds, peak_bytes
 
 MODELS = Path(__file__).resolve().parent.parent / "build/models"
 WORKLOADS: dict[str, list[tuple[int, ...]]] = {
     "MiniLM": [(1, 16), (1, 128), (8, 128)],
+    "ResNet-18": [(1,), (8,)],
     "ResNet-50": [(1,), (8,)],
 }
+
+
+def flops(model: str, shape: tuple[int, ...]) -> float:
+    """Of its matrix products, and of its convolutions if they are computed directly."""
+    if model != "MiniLM":
+        return shape[0] * {"ResNet-18": 3.63e9, "ResNet-50": 8.18e9}[model]
+    layers, width = 6, 384
+    return shape[0] * shape[1] * layers * (24 * width**2 + 4 * shape[1] * width)
 
 
 def _feeds(model: str, shape: tuple[int, ...]) -> dict[str, Any]:
@@ -63,13 +71,10 @@ class Runtime:
         return float(np.abs(result - np.load(file)).max() / np.ptp(np.load(file)))
 
     def peak(self, workload: str) -> float:
-        found = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-        assert found is not None
-        return int(found[1]) * 1024
+        return peak_bytes()
 
 
 def main() -> None:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     runtime = Runtime(sys.argv[1])
     print(0, flush=True)
     for line in sys.stdin:

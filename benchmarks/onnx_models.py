@@ -11,10 +11,11 @@ import onnx
 from onnx import helper, numpy_helper
 
 
-class ResNet50:
+class ResNet:
     """As PyTorch exports it, with batch norm folded, but with random weights."""
 
-    def __init__(self) -> None:
+    def __init__(self, depth: int) -> None:
+        self.growth, self.blocks = {18: (1, (2, 2, 2, 2)), 50: (4, (3, 4, 6, 3))}[depth]
         self.nodes: list[onnx.NodeProto] = []
         self.weights: list[onnx.TensorProto] = []
         self.random = np.random.default_rng(0)
@@ -35,18 +36,24 @@ class ResNet50:
         return self.node("Conv", x, *weights, strides=[stride] * 2, pads=[size // 2] * 4)
 
     def block(self, x: str, channels: int, width: int, stride: int) -> str:
-        y = self.node("Relu", self.conv(x, channels, width, 1))
-        y = self.node("Relu", self.conv(y, width, width, 3, stride))
-        skip = x if channels == 4 * width else self.conv(x, channels, 4 * width, 1, stride)
-        return self.node("Relu", self.node("Add", self.conv(y, width, 4 * width, 1), skip))
+        features = self.growth * width
+        if self.growth == 1:
+            y = self.node("Relu", self.conv(x, channels, width, 3, stride))
+            y = self.conv(y, width, features, 3)
+        else:
+            y = self.node("Relu", self.conv(x, channels, width, 1))
+            y = self.node("Relu", self.conv(y, width, width, 3, stride))
+            y = self.conv(y, width, features, 1)
+        skip = x if channels == features else self.conv(x, channels, features, 1, stride)
+        return self.node("Relu", self.node("Add", y, skip))
 
     def model(self) -> onnx.ModelProto:
         x, channels = self.node("Relu", self.conv("image", 3, 64, 7, 2)), 64
         x = self.node("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
-        for level, blocks in enumerate((3, 4, 6, 3)):
+        for level, blocks in enumerate(self.blocks):
             for number in range(blocks):
                 x = self.block(x, channels, 64 << level, 2 if level and not number else 1)
-                channels = 256 << level
+                channels = 64 * self.growth << level
         x = self.node("Flatten", self.node("GlobalAveragePool", x))
         x = self.node("Gemm", x, self.weight(1000, channels), self.weight(1000), transB=1)
         image = helper.make_tensor_value_info("image", onnx.TensorProto.FLOAT, ["n", 3, 224, 224])
@@ -58,8 +65,9 @@ class ResNet50:
 def main() -> None:
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / "ResNet-50.onnx").exists():
-        onnx.save(ResNet50().model(), folder / "ResNet-50.onnx")
+    for depth in (18, 50):
+        if not (file := folder / f"ResNet-{depth}.onnx").exists():
+            onnx.save(ResNet(depth).model(), file)
     if not (folder / "MiniLM.onnx").exists():
         hub = importlib.import_module("huggingface_hub")
         fetched = hub.hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")

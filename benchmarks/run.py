@@ -3,6 +3,7 @@
 import argparse
 
 import devices
+import language_models
 import mojo_matmul
 import onnx_sessions
 import tensors
@@ -10,7 +11,7 @@ import training
 
 
 def main() -> None:
-    groups = ["mojo", *tensors.GROUPS, "train", "onnx", "device"]
+    groups = ["mojo", *tensors.GROUPS, "train", "onnx", "llm", "device"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fervor", help="the compiler to measure")
     parser.add_argument("group", nargs="?", choices=groups, help="without it, every group runs")
@@ -28,6 +29,8 @@ def main() -> None:
             training.compare(options.rounds)
         elif group == "onnx":
             onnx_sessions.compare(options.rounds)
+        elif group == "llm":
+            language_models.compare(options.rounds)
         elif group == "device":
             devices.compare(options.fervor, options.device, options.rounds)
         else:

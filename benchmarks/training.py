@@ -1,50 +1,56 @@
-"""Compares training steps (loss, gradients and AdamW) with JAX's, by the method of tensors.py.
+"""Compares training steps (loss, gradients and AdamW) with JAX's and PyTorch's.
 
 Each workload gets new processes, so that its first call and its peak memory are its own. That peak
 leaves out Fervor's compiler, which is a child process that has ended before the first step.
 """
 
 import sys
+from typing import NamedTuple
 
 import training_workloads as workloads
-from tensors import contenders, table
+from contests import Row, Work, contenders, race, table
 
-TOLERANCE = 1e-3
+PEERS, TOLERANCE = ["JAX", "PyTorch"], 1e-3
 
 
-def measure(name: str, rounds: int) -> dict[str, list[float]]:
-    """Each figure for Fervor and for JAX, and the largest gap between their losses."""
-    with contenders("JAX", "training_contender.py") as both:
+class Figures(NamedTuple):
+    compiled: Row
+    uncompiled: Row
+    first_call: Row
+    peaks: list[float]
+    gaps: list[float]
+    """Between Fervor's losses and each peer's."""
+
+
+def measure(name: str, rounds: int) -> Figures:
+    with contenders(PEERS, "training_contender.py") as everyone:
 
         def ask(question: str) -> list[float]:
-            return [each.ask(question, name) for each in both]
+            return [each.ask(question, name) for each in everyone]
 
-        def best(question: str) -> list[float]:
-            return [
-                min(times) for times in zip(*[ask(question) for _ in range(rounds)], strict=True)
-            ]
-
-        found = {"first call": ask("once")}
+        ours, _, pytorch = everyone
+        first_call = Row(name, ask("once")[:2])
         losses = [ask("loss") for _ in range(workloads.FOLLOWED_STEPS)]
-        found["gaps"] = [abs(ours - theirs) for ours, theirs in losses]
-        found["compiled step"] = best("compiled")
-        found["peak"] = ask("peak")
-        found["uncompiled step"] = best("uncompiled")
-    return found
+        gaps = [abs(each[0] - theirs) for each in losses for theirs in each[1:]]
+        peaks = ask("peak")
+        compiled = race(everyone, "compiled", name, rounds, Work(pytorch.ask("flops", name)))
+        uncompiled = race([ours, pytorch], "uncompiled", name, rounds)
+    return Figures(compiled, uncompiled, first_call, peaks, gaps)
 
 
 def compare(rounds: int) -> None:
     results = {name: measure(name, rounds) for name in workloads.ALL}
-    for title in ("compiled step", "uncompiled step", "first call"):
-        print(title)
-        table(
-            "JAX", "ms", [(name, each[title][0], each[title][1]) for name, each in results.items()]
-        )
-    gap = f"loss gap, {workloads.FOLLOWED_STEPS} steps"
-    print(f"{'peak memory':28}{'Fervor, MB':>12}{'JAX, MB':>12}{gap:>22}")
+    print("compiled step, but for PyTorch's")
+    table(PEERS, "ms", [each.compiled for each in results.values()])
+    print("uncompiled step")
+    table(["PyTorch"], "ms", [each.uncompiled for each in results.values()])
+    print("first call")
+    table(["JAX"], "ms", [each.first_call for each in results.values()])
+    heading = "".join(f"{name:>14}" for name in ("Fervor", *PEERS))
+    print(f"{'peak memory, MB':30}{heading}  loss gap in {workloads.FOLLOWED_STEPS} steps")
     for name, each in results.items():
-        ours, theirs = (size / 2**20 for size in each["peak"])
-        print(f"{name:28}{ours:12.0f}{theirs:12.0f}{max(each['gaps']):22.1e}")
+        peaks = "".join(f"{size / 2**20:14.0f}" for size in each.peaks)
+        print(f"{name:30}{peaks}  {max(each.gaps):.1e}")
     for name, each in results.items():
-        if not all(gap <= TOLERANCE for gap in each["gaps"]):
-            sys.exit(f"the losses of the {name} do not follow JAX's within {TOLERANCE}")
+        if not all(gap <= TOLERANCE for gap in each.gaps):
+            sys.exit(f"the losses of the {name} do not follow the peers' within {TOLERANCE}")

@@ -3,14 +3,12 @@
 import functools
 import importlib
 import itertools
-import re
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
 import training_workloads as workloads
-from contender import mean_seconds
+from contender import mean_seconds, peak_bytes
 
 
 class Training:
@@ -40,11 +38,11 @@ class Training:
             self.uncompiled_step(*next(self.batches))
         return mean_seconds(lambda: self.uncompiled_step(*next(self.batches)))
 
-    def peak(self) -> float:
-        """Of the resident memory since the process started, in bytes."""
-        found = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
-        assert found is not None
-        return 1024 * int(found[1])
+    def flops(self) -> int:
+        return int(self.library.flops(self.workload))
+
+    def peak(self) -> int:
+        return peak_bytes()
 
 
 def main() -> None:

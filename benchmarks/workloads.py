@@ -8,6 +8,8 @@ class Workload(NamedTuple):
     function: Callable[..., Any]
     """Takes the library, and then float32 arrays."""
     shapes: list[tuple[int, ...]]
+    flops: int = 0
+    """Of its matrix products."""
 
 
 def matmul(library: Any, a: Any, b: Any) -> Any:
@@ -19,6 +21,8 @@ def gelu_chain(library: Any, x: Any, scale: Any, bias: Any, residual: Any) -> An
 
 
 def layer_norm(library: Any, x: Any, weight: Any, bias: Any) -> Any:
+    if hasattr(library, "prefers_kernels"):
+        return library.layer_norm(x, weight, bias)
     centred = x - x.mean(axis=-1, keepdims=True)
     variance = (centred * centred).mean(axis=-1, keepdims=True)
     return centred * library.rsqrt(variance + 1e-5) * weight + bias
@@ -29,11 +33,22 @@ def softmax(library: Any, x: Any) -> Any:
 
 
 def attention(library: Any, q: Any, k: Any, v: Any) -> Any:
+    return library.attention(q, k, v)
+
+
+def plain_attention(library: Any, q: Any, k: Any, v: Any) -> Any:
+    if hasattr(library, "prefers_kernels"):
+        return library.attention(q, k, v)
     return library.softmax(q @ k.mT * q.shape[-1] ** -0.5) @ v
 
 
-def attention_kernel(library: Any, q: Any, k: Any, v: Any) -> Any:
-    return library.attention(q, k, v)
+def _attention(function: Callable[..., Any], tokens: int) -> Workload:
+    heads, width = 8, 64
+    return Workload(function, [(heads, tokens, width)] * 3, 4 * heads * tokens**2 * width)
+
+
+def add_transpose(library: Any, x: Any, y: Any) -> Any:
+    return x + y.mT
 
 
 def _convolution(
@@ -45,7 +60,8 @@ def _convolution(
         return library.relu(library.conv(x, filter, stride, size // 2) + bias)
 
     shapes = [(batch, side, side, channels), (size, size, channels, features), (features,)]
-    return Workload(layer, shapes)
+    pixels = batch * (side // stride) ** 2
+    return Workload(layer, shapes, 2 * pixels * size**2 * channels * features)
 
 
 def moving_average(library: Any, first: Any, xs: Any) -> Any:
@@ -54,6 +70,18 @@ def moving_average(library: Any, first: Any, xs: Any) -> Any:
 
 def gated(library: Any, first: Any, xs: Any) -> Any:
     return library.scan(lambda h, x: (library.tanh(0.5 * h + x), h.sum()), first, xs)[1]
+
+
+def pendulum(library: Any, first: Any, xs: Any) -> Any:
+    return library.scan(lambda angle, x: (0.5 * library.sin(angle) + x, angle), first, xs)[1]
+
+
+def ring_buffer(library: Any, first: Any, xs: Any) -> Any:
+    def step(carry: Any, x: Any) -> tuple[Any, Any]:
+        buffer, place = carry
+        return (library.put_at(buffer, place, x), (place + 1) % len(buffer)), x
+
+    return library.scan(step, (first, library.zero_index()), xs)[0][0]
 
 
 def recurrent(library: Any, w: Any, first: Any, xs: Any) -> Any:
@@ -70,20 +98,21 @@ def multiply_add(library: Any, x: Any, y: Any) -> Any:
 
 
 def _product(m: int, k: int, n: int) -> tuple[str, Workload]:
-    return f"{m} x {k} x {n}", Workload(matmul, [(m, k), (k, n)])
+    return f"{m} x {k} x {n}", Workload(matmul, [(m, k), (k, n)], 2 * m * k * n)
 
 
 def _gelu_chain(rows: int, width: int) -> Workload:
     return Workload(gelu_chain, [(rows, width), (width,), (width,), (rows, width)])
 
 
-SQUARE = dict(_product(n, n, n) for n in (256, 512, 1024, 2048))
-SKEWED = dict(
+PRODUCTS = dict(
     _product(*sizes)
     for sizes in [
+        *[(n, n, n) for n in (256, 512, 1024, 2048)],
         (511, 769, 1023),
         (1, 2048, 2048),
         (8, 2048, 2048),
+        (32, 2048, 2048),
         (16384, 64, 64),
         (64, 16384, 64),
     ]
@@ -94,10 +123,10 @@ FUSED = {
     "layer norm, 2048 x 768": Workload(layer_norm, [(2048, 768), (768,), (768,)]),
     "softmax, 512 x 4096": Workload(softmax, [(512, 4096)]),
     "softmax, 65536 x 32": Workload(softmax, [(65536, 32)]),
-    "attention, 128 tokens": Workload(attention, [(8, 128, 64)] * 3),
-    "attention, 1024 tokens": Workload(attention, [(8, 1024, 64)] * 3),
-    "attention kernel, 128": Workload(attention_kernel, [(8, 128, 64)] * 3),
-    "attention kernel, 1024": Workload(attention_kernel, [(8, 1024, 64)] * 3),
+    "attention, 128 tokens": _attention(attention, 128),
+    "attention, 1024 tokens": _attention(attention, 1024),
+    "attention by primitives, 1024": _attention(plain_attention, 1024),
+    "x + y.T, 1000 x 1000": Workload(add_transpose, [(1000, 1000)] * 2),
 }
 CONVOLUTIONS = {
     "7 x 7 / 2, 224 x 224 x 3": _convolution(1, 224, 7, 3, 64, stride=2),
@@ -110,10 +139,12 @@ CONVOLUTIONS = {
 }
 SCANS = {
     "10,000 steps of a scalar": Workload(moving_average, [(), (10_000,)]),
+    "10,000 steps of a sine": Workload(pendulum, [(), (10_000,)]),
+    "10,000 writes to a buffer": Workload(ring_buffer, [(4096,), (10_000,)]),
     "10,000 steps of 8 values": Workload(gated, [(8,), (10_000, 8)]),
     "10,000 steps, RNN of 4": _recurrent(4),
     "10,000 steps, RNN of 16": _recurrent(16),
     "10,000 steps, RNN of 8 x 32": _recurrent(8, 32),
 }
 TINY = {"x * y + 1, 4 values": Workload(multiply_add, [(4,), (4,)])}
-ALL = SQUARE | SKEWED | FUSED | CONVOLUTIONS | SCANS | TINY
+ALL = PRODUCTS | FUSED | CONVOLUTIONS | SCANS | TINY
