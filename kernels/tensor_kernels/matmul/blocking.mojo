@@ -31,6 +31,7 @@ comptime _DOT_COLUMNS = 4
 
 struct Blocking(ImplicitlyCopyable):
     var uses_dots: Bool
+    var streams: Bool
     var copies_lhs: Bool
     var copies_rhs: Bool
     var rows: Int
@@ -47,6 +48,7 @@ struct Blocking(ImplicitlyCopyable):
         var rhs_bytes = _RHS_BYTES if m > _FEW else 2 * GROUP_BYTES
 
         self.uses_dots = _suits_dots(product)
+        self.streams = False
         if self.uses_dots:
             self.copies_lhs = lhs.column_stride != 1
             self.copies_rhs = rhs.row_stride != 1
@@ -60,6 +62,7 @@ struct Blocking(ImplicitlyCopyable):
             )
             self.copies_rhs = rhs.column_stride != 1 or (rhs_is_spread and m > _STREAMED_ROWS)
             if rhs_is_spread and not self.copies_rhs:
+                self.streams = True
                 most_depth = _STREAMED_DEPTH
                 rhs_bytes = GROUP_BYTES
             elif (m <= _FEW and rhs.column_stride == 1) or (n <= _FEW and self.copies_lhs):

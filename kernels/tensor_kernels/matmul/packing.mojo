@@ -4,7 +4,7 @@ from std.sys import size_of
 from std.sys.intrinsics import prefetch
 from ..launch import Address
 from .strips import Panels
-from .vectors import LANES, LINE, PANEL_COLUMNS, STRIP_ROWS, first_lanes, masked_load
+from .vectors import LANES, LINE, PANEL_COLUMNS, STRIP_ROWS, first_lanes, masked_load, opaque
 from .view import View
 
 comptime _SIDE[dtype: DType] = 16 // size_of[dtype]()
@@ -54,7 +54,8 @@ def _transpose_columns[
     for row in range(0, rows, side):
         var vectors = Array[SIMD[dtype, width], side](fill=0)
         comptime for i in range(side):
-            vectors[i] = _load_groups[width](source.data.unsafe_offset(row + i * step), side * step)
+            var address = source.data.unsafe_offset(row + i * step)
+            vectors[i] = opaque(_load_groups[width](address, side * step))
         # Each round of zips moves one bit from the lane's number to the vector's.
         comptime for _ in range(side // 2):
             var earlier = vectors.copy()

@@ -3,6 +3,7 @@
 from std.ffi import external_call
 from std.sys import size_of
 from ..launch import Address, Failure, Launch
+from ..room import copy
 from .blocking import Blocking
 from .dots import multiply_dots
 from .interface import Block, Product
@@ -70,20 +71,34 @@ struct _Room:
         var panels = pieces(block.columns, PANEL_COLUMNS[dtype])
         self.copied_rhs = take(panels * self.panel_stride, block.copies_rhs)
         var kept_rows = task.rows.count if task.inner.count > block.depth else block.rows
-        self.sums = take(kept_rows * _sums_stride(block), not product.result.is_stored)
+        self.sums = take(kept_rows * _sums_stride(block), not _sums_in_place(product, block))
         self.size = size
 
 
 @always_inline
 def _sums_stride(block: Blocking) -> Int:
-    return block.columns if block.columns < _LINE else round_up(block.columns, _LINE)
+    if block.columns < _LINE:
+        return block.columns
+    # In an odd number of lines, the rows spread over the cache.
+    return round_up(block.columns, _LINE) | _LINE
+
+
+@always_inline
+def _sums_in_place[dtype: DType, //](product: Product[dtype], block: Blocking) -> Bool:
+    """Streamed sums are visited so often that they must not share sets of the cache."""
+    return product.result.is_stored and not (block.streams and product.m > 1)
 
 
 @always_inline
 def finish[dtype: DType, //](product: Product[dtype], var block: Block[dtype]):
     if product.is_transposed:
         block = Block(block.batch, block.column, 0, block.columns, 1, block.data, 1)
-    product.result.finish(product.launch, block)
+    if not product.result.is_stored:
+        return product.result.finish(product.launch, block)
+    for row in range(block.rows):
+        var at = (block.batch * product.m + block.row + row) * product.n + block.column
+        var source = block.data.unsafe_offset(row * block.stride)
+        copy(product.result.data.unsafe_offset(at), source, block.columns)
 
 
 @always_inline
@@ -175,14 +190,15 @@ def run_task[dtype: DType, //](product: Product[dtype], block: Blocking, task: T
         return
     ref result = product.result
     var filled = memory.unsafe_offset(room.filled_lhs)
-    var stride = product.n if result.is_stored else _sums_stride(block)
-    var keeps_rows = result.is_stored or task.inner.count > block.depth
+    var is_in_place = _sums_in_place(product, block)
+    var stride = product.n if is_in_place else _sums_stride(block)
+    var keeps_rows = is_in_place or task.inner.count > block.depth
 
     for batch in range(task.batches.start, task.batches.end()):
         for column in range(0, task.columns.count, block.columns):
             var columns = task.columns.part(column, block.columns)
             var top = memory.unsafe_offset(room.sums)
-            if result.is_stored:
+            if is_in_place:
                 var first_row = batch * product.m + task.rows.start
                 top = result.data.unsafe_offset(first_row * stride + columns.start)
             for step in range(0, task.inner.count, block.depth):
@@ -195,5 +211,5 @@ def run_task[dtype: DType, //](product: Product[dtype], block: Blocking, task: T
                     var sums = Sums(data, stride, accumulates=step > 0)
                     var m, n = rows.count, columns.count
                     _multiply_block(lhs, rhs, sums, m, n, inner.count, block, room, memory)
-                    if not result.is_stored and inner.end() == task.inner.end():
+                    if not is_in_place and inner.end() == task.inner.end():
                         finish(product, Block(batch, rows.start, columns.start, m, n, data, stride))

@@ -3,6 +3,7 @@
 from std.math import iota
 from std.sys import get_defined_int, llvm_intrinsic, simd_bit_width, size_of
 from std.sys.info import CompilationTarget
+from std.sys.intrinsics import inlined_assembly
 from ..launch import Address
 
 comptime _BITS = get_defined_int["MATMUL_VECTOR_BITS", simd_bit_width()]()
@@ -19,6 +20,16 @@ comptime STRIP_ROWS = 6
 comptime PANEL_VECTORS = _REGISTERS // 8
 """A strip of the left factor and a panel of the right give a tile, in 3/4 of the registers."""
 comptime PANEL_COLUMNS[dtype: DType] = PANEL_VECTORS * LANES[dtype]
+
+
+@always_inline
+def opaque(vector: SIMD) -> type_of(vector):
+    """Hides where a vector came from, or LLVM would trade its shuffles for many more loads."""
+    comptime if CompilationTarget.has_avx2() and size_of[type_of(vector)]() in (16, 32):
+        comptime Same = type_of(vector)
+        return inlined_assembly["", Same, constraints="=x,0", has_side_effect=False](vector)
+    else:
+        return vector
 
 
 @always_inline
