@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from contender import peak_bytes
@@ -61,16 +62,28 @@ class LlamaCpp:
     def encode(self, text: str) -> list[int]:
         return list(self.model.tokenize(text.encode(), add_bos=False, special=True))
 
-    def generate(self, prompt: list[int], count: int) -> Iterator[int]:
+    def _forget(self) -> None:
+        self.api.llama_memory_clear(self.api.llama_get_memory(self.model.ctx), False)
+
+    def _logits(self, ids: list[int]) -> Any:
         api, context = self.api, self.model.ctx
-        api.llama_memory_clear(api.llama_get_memory(context), False)
+        tokens = (api.llama_token * len(ids))(*ids)
+        if api.llama_decode(context, api.llama_batch_get_one(tokens, len(ids))) != 0:
+            sys.exit("llama_decode failed")
+        return np.ctypeslib.as_array(api.llama_get_logits_ith(context, -1), (self.model.n_vocab(),))
+
+    def generate(self, prompt: list[int], count: int) -> Iterator[int]:
+        self._forget()
         for _ in range(count):
-            tokens = (api.llama_token * len(prompt))(*prompt)
-            if api.llama_decode(context, api.llama_batch_get_one(tokens, len(prompt))) != 0:
-                sys.exit("llama_decode failed")
-            logits = api.llama_get_logits_ith(context, -1)
-            prompt = [int(np.ctypeslib.as_array(logits, (self.model.n_vocab(),)).argmax())]
+            prompt = [int(self._logits(prompt).argmax())]
             yield prompt[0]
+
+    def regrets(self, prompt: list[int], answer: list[int]) -> Iterator[float]:
+        """How far the logit of each token lies below the greatest."""
+        self._forget()
+        for token in answer:
+            logits, prompt = self._logits(prompt), [token]
+            yield float(logits.max() - logits[token])
 
 
 class Measures:
@@ -87,10 +100,17 @@ class Measures:
     def load(self) -> float:
         return self.load_seconds
 
-    def tokens(self) -> str:
-        """Of each question, and of the start of its answer."""
-        prompts = [self.engine.encode(question) for question in QUESTIONS]
-        return json.dumps([(ids, [*self.engine.generate(ids, CHECKED_TOKENS)]) for ids in prompts])
+    def questions(self) -> str:
+        return json.dumps([self.engine.encode(question) for question in QUESTIONS])
+
+    def answers(self) -> str:
+        prompts = map(self.engine.encode, QUESTIONS)
+        return json.dumps([[*self.engine.generate(ids, CHECKED_TOKENS)] for ids in prompts])
+
+    def regrets(self, answers: str) -> str:
+        assert isinstance(self.engine, LlamaCpp)
+        pairs = zip(map(self.engine.encode, QUESTIONS), json.loads(answers), strict=True)
+        return json.dumps([each for pair in pairs for each in self.engine.regrets(*pair)])
 
     def prompt(self) -> float:
         start = time.perf_counter()
@@ -122,9 +142,9 @@ def main() -> None:
     print(0, flush=True)
     measures = None
     for line in sys.stdin:
-        measure, format = line.split()
+        measure, format, *arguments = line.split(maxsplit=2)
         measures = measures or Measures(sys.argv[1], format)
-        print(getattr(measures, measure)(), flush=True)
+        print(getattr(measures, measure)(*arguments), flush=True)
 
 
 if __name__ == "__main__":

@@ -5,21 +5,27 @@ import sys
 
 import language_files
 from contests import Contender, Row, Work, contenders, race, table
-from language_contender import CHECKED_TOKENS, MODELS, NEW_TOKENS, PROMPT_TOKENS, STREAMS, file_of
+from language_contender import MODELS, NEW_TOKENS, PROMPT_TOKENS, STREAMS, file_of
 
 PEERS, FORMATS = ["llama.cpp", "with flash"], ["F16", "Q8_0"]
 LAYER_WEIGHTS = 106_168_320
 CACHE_BYTES_PER_TOKEN = 30 * 2 * 192 * 4
 SPARE_BYTES = 300 * 10**6
+TOLERANCE = 0.5
 
 
-def _check(everyone: list[Contender], format: str) -> str:
-    """Rounding may tip a close choice, so one setting of the peer is enough for each answer."""
-    ours, *theirs = (json.loads(each.ask_text("tokens", format)) for each in everyone)
-    for own, *others in zip(ours, *theirs, strict=True):
-        if own not in others:
-            sys.exit(f"in {format}, Fervor has the tokens {own}, and llama.cpp {others}")
-    return f"{len(ours)} prompts have llama.cpp's tokens, and its next {CHECKED_TOKENS}"
+def _check(ours: Contender, theirs: Contender, format: str) -> str:
+    """The peer follows our greedy answers, since its coarser rounding may tip a close choice."""
+    if ours.ask_text("questions", format) != theirs.ask_text("questions", format):
+        sys.exit("Fervor and llama.cpp cut the questions into different tokens")
+    answers = ours.ask_text("answers", format).strip()
+    regrets = json.loads(theirs.ask_text("regrets", f"{format} {answers}"))
+    if not all(regret <= TOLERANCE for regret in regrets):
+        sys.exit(f"in {format}, our tokens lie so far below llama.cpp's best logits: {regrets}")
+    return (
+        f"llama.cpp chooses {regrets.count(0)} of our {len(regrets)} tokens, "
+        f"and none is more than {max(regrets):.2f} below its best logit"
+    )
 
 
 def _measure(format: str, rounds: int) -> tuple[list[Row], list[str]]:
@@ -27,7 +33,7 @@ def _measure(format: str, rounds: int) -> tuple[list[Row], list[str]]:
     with contenders(PEERS, "language_contender.py") as everyone:
         ours = everyone[0]
         loads = ", ".join(f"{each.ask('load', format):.2f}" for each in everyone)
-        agreement = _check(everyone, format)
+        agreement = _check(ours, everyone[1], format)
         reading = race(everyone, "prompt", format, rounds, Work(2 * PROMPT_TOKENS * LAYER_WEIGHTS))
         writing = race(everyone, "generation", format, rounds, Work(0, weights, NEW_TOKENS))
         peaks = ", ".join(f"{each.ask('peak', format) / 1e6:.0f}" for each in everyone)

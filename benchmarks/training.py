@@ -15,7 +15,7 @@ PEERS, TOLERANCE = ["JAX", "PyTorch"], 1e-3
 
 class Figures(NamedTuple):
     compiled: Row
-    uncompiled: Row
+    uncompiled: Row | None
     first_call: Row
     peaks: list[float]
     gaps: list[float]
@@ -28,13 +28,15 @@ def measure(name: str, rounds: int) -> Figures:
         def ask(question: str) -> list[float]:
             return [each.ask(question, name) for each in everyone]
 
-        ours, _, pytorch = everyone
         first_call = Row(name, ask("once")[:2])
         losses = [ask("loss") for _ in range(workloads.FOLLOWED_STEPS)]
         gaps = [abs(each[0] - theirs) for each in losses for theirs in each[1:]]
         peaks = ask("peak")
-        compiled = race(everyone, "compiled", name, rounds, Work(pytorch.ask("flops", name)))
-        uncompiled = race([ours, pytorch], "uncompiled", name, rounds)
+        compiled = race(everyone, "compiled", name, rounds, Work(everyone[-1].ask("flops", name)))
+        # Without `jit`, JAX takes many seconds over its first step.
+        uncompiled = (
+            race(everyone, "uncompiled", name, rounds) if name in workloads.EXAMPLES else None
+        )
     return Figures(compiled, uncompiled, first_call, peaks, gaps)
 
 
@@ -43,7 +45,9 @@ def compare(rounds: int) -> None:
     print("compiled step, but for PyTorch's")
     table(PEERS, "ms", [each.compiled for each in results.values()])
     print("uncompiled step")
-    table(["PyTorch"], "ms", [each.uncompiled for each in results.values()])
+    rows = [each.uncompiled for each in results.values() if each.uncompiled]
+    for column, peer in enumerate(PEERS, 1):
+        table([peer], "ms", [Row(name, [times[0], times[column]]) for name, times, _ in rows])
     print("first call")
     table(["JAX"], "ms", [each.first_call for each in results.values()])
     heading = "".join(f"{name:>14}" for name in ("Fervor", *PEERS))
