@@ -165,7 +165,7 @@ struct _Backward[dtype: DType]:
         self._read(problem, queries.rows)
         for key in range(0, queries.keys, KEYS):
             var keys = Extent(0, queries.keys).part(key, KEYS)
-            self.scores.compute(problem, queries.rows, queries.first, keys)
+            self.scores.compute(problem, queries, Extent(0, count), keys)
             var values = self.scores.values.starting_at(key, 0)
             multiply(
                 values, cotangents, Sums(self.slopes, STRIDE, False), keys.count, count, value_width
@@ -189,10 +189,11 @@ struct _Backward[dtype: DType]:
             key_sums.data = key_sums.address(KEYS, 0)
             value_sums.data = value_sums.address(KEYS, 0)
 
+        var query_sums, scale = self.query_sums, problem.scale
         for i in range(width):
             for query in range(0, count, lanes):
-                var address = self.query_sums.unsafe_offset(i * STRIDE + query)
-                address.unsafe_store(address.unsafe_load[lanes]() * problem.scale)
+                var address = query_sums.unsafe_offset(i * STRIDE + query)
+                address.unsafe_store(address.unsafe_load[lanes]() * scale)
         var target = for_query.unsafe_offset(queries.place * width)
         copy_block(View(self.query_sums, 1, STRIDE), count, width, target, problem.heads * width)
 

@@ -4,7 +4,7 @@ from std.algorithm import parallelize
 from ..launch import Address
 from ..matmul.packing import copy_block
 from ..matmul.strips import Sums
-from ..matmul.vectors import LANES, Vector
+from ..matmul.vectors import LANES, PANEL_COLUMNS, Vector
 from ..matmul.view import Extent, View, pieces
 from ..room import Room, threads_for
 from .decoding import decode, suits_decoding
@@ -76,6 +76,7 @@ struct _Forward[dtype: DType]:
         statistics: Address[Self.dtype],
     ):
         comptime lanes = LANES[Self.dtype]
+        comptime panel = PANEL_COLUMNS[Self.dtype]
         var count = queries.rows.count
         var width = problem.value_width
         self.scores.read_queries(problem, queries.rows)
@@ -83,13 +84,20 @@ struct _Forward[dtype: DType]:
             self.peaks.unsafe_store(query, Vector[Self.dtype].MIN_FINITE)
             self.totals.unsafe_store(query, Vector[Self.dtype](0))
         for key in range(0, queries.keys, KEYS):
-            var keys = Extent(0, queries.keys).part(key, KEYS)
-            self.scores.compute(problem, queries.rows, queries.first, keys)
-            for query in range(0, count, lanes):
-                self._weigh(problem, keys, query)
-            var values = self.scores.values.starting_at(key, 0).transposed()
-            var sums = Sums(self.sums, STRIDE, accumulates=key > 0)
-            multiply(values, View(self.scores.block, STRIDE, 1), sums, width, count, keys.count)
+            # One panel of scores stays in the first cache, and sees few keys in vain.
+            for first in range(0, count, panel):
+                var part = Extent(0, count).part(first, panel)
+                var seen = queries.first + part.end() if problem.causal else queries.keys
+                var keys = Extent(0, min(seen, queries.keys)).part(key, KEYS)
+                if keys.count <= 0:
+                    continue
+                self.scores.compute(problem, queries, part, keys)
+                for query in range(0, part.count, lanes):
+                    self._weigh(problem, keys, first + query, self.scores.block.unsafe_offset(query))
+                var values = self.scores.values.starting_at(key, 0).transposed()
+                var weights = View(self.scores.block, STRIDE, 1)
+                var sums = Sums(self.sums.unsafe_offset(first), STRIDE, accumulates=key > 0)
+                multiply(values, weights, sums, width, part.count, keys.count)
 
         for query in range(0, count, lanes):
             var total = self.totals.unsafe_load[lanes](query)
@@ -112,10 +120,11 @@ struct _Forward[dtype: DType]:
             )
 
     @always_inline
-    def _weigh(self, problem: Problem[Self.dtype], keys: Extent, query: Int):
+    def _weigh(
+        self, problem: Problem[Self.dtype], keys: Extent, query: Int, column: Address[Self.dtype]
+    ):
         """Turns the scores of one vector of queries into weights, relative to their new peaks."""
         comptime lanes = LANES[Self.dtype]
-        var column = self.scores.block.unsafe_offset(query)
         var earlier = self.peaks.unsafe_load[lanes](query)
         var peak = earlier
         for key in range(keys.count):

@@ -4,7 +4,6 @@ Scores are held transposed, with a row for each key. So the vectors run along th
 needs no sums across lanes, and keys and values are never transposed.
 """
 
-from std.math import iota
 from std.math._vector.exponential import expm1_near_zero
 from std.math._vector.parts import (
     LN2,
@@ -19,7 +18,7 @@ from ..launch import Address
 from ..matmul import Block
 from ..matmul.packing import copy_block
 from ..matmul.strips import Sums
-from ..matmul.vectors import LANES, Mask, Vector
+from ..matmul.vectors import LANES, Mask, Vector, first_lanes, opaque
 from ..matmul.view import Extent, View
 from ..room import Room, row_stride
 from .interface import KEY, MASK, QUERY, SEEDS, VALUE, Problem
@@ -87,10 +86,11 @@ struct Scores[dtype: DType]:
     def read_queries(self, problem: Problem[Self.dtype], rows: Extent):
         comptime lanes = LANES[Self.dtype]
         read(problem, QUERY, rows, problem.width, self.queries)
+        var queries, width, scale = self.queries, problem.width, problem.scale
         for row in range(rows.count):
-            for column in range(0, problem.width, lanes):
-                var address = self.queries.address(row, column)
-                address.unsafe_store(address.unsafe_load[lanes]() * problem.scale)
+            var address = queries.address(row, 0)
+            for column in range(0, width, lanes):
+                address.unsafe_store(column, address.unsafe_load[lanes](column) * scale)
         transpose(self.queries, rows.count, problem.width, self.transposed_queries)
         if problem.threshold > 0:
             var bits = self.seeds.unsafe_bitcast[Scalar[Self.dtype]]()
@@ -98,32 +98,28 @@ struct Scores[dtype: DType]:
             problem.read(Block(SEEDS, head, first, 1, rows.count, bits, 0))
 
     @no_inline
-    def compute(self, problem: Problem[Self.dtype], rows: Extent, first_query: Int, keys: Extent):
-        """Fills `block`. `rows` counts over the queries of all heads, and `first_query` of one."""
+    def compute(self, problem: Problem[Self.dtype], queries: Queries, part: Extent, keys: Extent):
+        """Fills the first columns of `block`, for a part of the queries that have been read."""
         comptime lanes = LANES[Self.dtype]
+        var block, count = self.block, part.count
         if problem.masked:
-            problem.read(
-                Block(MASK, rows.start, keys.start, rows.count, keys.count, self._mask, KEYS)
-            )
-            transpose(View(self._mask, KEYS, 1), rows.count, keys.count, self.block)
-        var sums = Sums(self.block, STRIDE, accumulates=problem.masked)
-        var queries = View(self.transposed_queries, STRIDE, 1)
-        multiply(
-            self.keys.starting_at(keys.start, 0),
-            queries,
-            sums,
-            keys.count,
-            rows.count,
-            problem.width,
-        )
+            var row = queries.rows.start + part.start
+            problem.read(Block(MASK, row, keys.start, count, keys.count, self._mask, KEYS))
+            transpose(View(self._mask, KEYS, 1), count, keys.count, block)
+        var sums = Sums(block, STRIDE, accumulates=problem.masked)
+        var factor = View(self.transposed_queries.unsafe_offset(part.start), STRIDE, 1)
+        multiply(self.keys.starting_at(keys.start, 0), factor, sums, keys.count, count, problem.width)
         if problem.causal:
-            for key in range(max(first_query + 1 - keys.start, 0), keys.count):
-                var hidden = keys.start + key - first_query
-                for query in range(0, hidden, lanes):
-                    var address = self.block.unsafe_offset(key * STRIDE + query)
-                    var is_hidden = iota[DType.int32, lanes]().lt(Int32(hidden - query))
-                    var scores = address.unsafe_load[lanes]()
-                    address.unsafe_store(is_hidden.select(Vector[Self.dtype].MIN, scores))
+            var first = queries.first + part.start
+            for key in range(max(first + 1 - keys.start, 0), keys.count):
+                var whole, rest = divmod(keys.start + key - first, lanes)
+                var row = block.unsafe_offset(key * STRIDE)
+                for i in range(whole):
+                    row.unsafe_store(i * lanes, Vector[Self.dtype].MIN)
+                # LLVM would make a masked store of it, which is slow on some processors.
+                var scores = opaque(row.unsafe_load[lanes](whole * lanes))
+                var hidden = first_lanes[lanes](rest)
+                row.unsafe_store(whole * lanes, hidden.select(Vector[Self.dtype].MIN, scores))
 
     @always_inline
     def keeps(self, threshold: Int, key: Int, query: Int) -> Mask[Self.dtype]:

@@ -25,8 +25,17 @@ def _multiply_tile[
             comptime for r in range(rows):
                 tile[r * columns + c] += factors[r] * right
 
-    var whole = depth - depth % lanes
-    for inner in range(0, whole, lanes):
+    var whole, first = depth - depth % lanes, 0
+    comptime if rows * columns == 1:
+        # A single sum would wait for each of its own additions.
+        comptime wide = 4 * lanes
+        var total = SIMD[dtype, wide](0)
+        first = depth - depth % wide
+        for inner in range(0, first, wide):
+            total += lhs.data.unsafe_load[wide](inner) * rhs.data.unsafe_load[wide](inner)
+        comptime for part in range(4):
+            tile[0] += total.slice[lanes, offset = part * lanes]()
+    for inner in range(first, whole, lanes):
         add_products(inner, Mask[dtype](fill=True))
     if whole < depth:
         add_products(whole, first_lanes[lanes](depth - whole))

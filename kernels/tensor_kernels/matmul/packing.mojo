@@ -41,7 +41,7 @@ def _zip_groups[half: Int](a: SIMD, b: type_of(a)) -> type_of(a):
     var result = a
     comptime for i in range(a.length):
         result[i] = (b if i % 2 else a)[i - i % side + half * side // 2 + i % side // 2]
-    return result
+    return opaque(result)
 
 
 @always_inline

@@ -24,7 +24,7 @@ comptime PANEL_COLUMNS[dtype: DType] = PANEL_VECTORS * LANES[dtype]
 
 @always_inline
 def opaque(vector: SIMD) -> type_of(vector):
-    """Hides where a vector came from, or LLVM would trade its shuffles for many more loads."""
+    """Hides where a vector came from, so that LLVM does not merge the steps before and after."""
     comptime if CompilationTarget.has_avx2() and size_of[type_of(vector)]() in (16, 32):
         comptime Same = type_of(vector)
         return inlined_assembly["", Same, constraints="=x,0", has_side_effect=False](vector)

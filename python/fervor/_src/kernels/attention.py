@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _SCALE, _MASK, _SEEDS = 3, 4, 5
 _INPUTS = 6
+_FEW_QUERIES = 8
 
 
 class Settings(NamedTuple):
@@ -133,7 +134,13 @@ def _attention_types(*operands: TensorType, settings: Settings) -> list[TensorTy
 
 def _attention(*operands: Tensor, settings: Settings) -> list[Tensor]:
     results = _attention_types(*[x.type for x in operands], settings=settings)
-    return _call("Attention", operands, results, settings, differentiated=settings.differentiated)
+    # The flag only rules out the path for a few queries. Without it, the call that a backward pass
+    # repeats is the same as the first, and so runs once.
+    queries = operands[0].shape[-2]
+    differentiated = settings.differentiated or (
+        isinstance(queries, int) and queries > _FEW_QUERIES
+    )
+    return _call("Attention", operands, results, settings, differentiated=differentiated)
 
 
 def _attention_gradient(*operands: Tensor, settings: Settings) -> list[Tensor]:
