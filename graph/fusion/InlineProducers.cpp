@@ -89,8 +89,31 @@ size_t atomCount(const Expr &expr) {
   return count;
 }
 
+Value behindViews(Value tensor) {
+  auto nest = tensor.getDefiningOp<map::NestOp>();
+  if (!nest || nest.getInner() > 0 || !isView(*nest.getBody()))
+    return tensor;
+  return behindViews((*nest.getOps<map::LoadOp>().begin()).getTensor());
+}
+
+/// A kernel could not update an input in place if its other operands read that input meanwhile.
+bool readsWhatIsUpdated(map::NestOp producer, map::NestOp port) {
+  return llvm::any_of(port->getUses(), [&](mlir::OpOperand &use) {
+    auto kernel = dyn_cast<map::KernelOp>(use.getOwner());
+    if (!kernel || use.getOperandNumber() == 0 ||
+        !mo::KernelStructure::read(kernel.getStructure()).updatesInput)
+      return false;
+    Value target = behindViews(kernel->getOperand(0));
+    return target.getDefiningOp<mo::InputOp>() &&
+           llvm::any_of(producer.getOps<map::LoadOp>(),
+                        [&](map::LoadOp load) { return behindViews(load.getTensor()) == target; });
+  });
+}
+
 bool fits(map::NestOp producer, map::LoadOp load) {
   map::NestOp nest = nestOf(load);
+  if (nest.getLazy() && readsWhatIsUpdated(producer, nest))
+    return false;
   // An offset is not an index for each of the producer's loops.
   if (load.getIndices().size() != producer.getSizes().size())
     return false;

@@ -9,15 +9,8 @@ namespace {
 
 using llvm::formatv;
 
-/// As `_BLOCK`, `_ROW_COST` and twice `_MIN_TASK_COST` in the library. Below them, a plainer loop
-/// is enough.
+/// As `_BLOCK` in the library.
 constexpr int64_t stepsInABlock = 128;
-constexpr int64_t costOfRow = 100;
-constexpr int64_t leastSharedCost = 300'000;
-
-bool mayExceed(const Expr &size, int64_t limit) {
-  return size.constant().value_or(INT64_MAX) > limit;
-}
 
 std::string batchOffset(mogg::MemoryOp port) {
   return spellIndex(Domain().substituteLoops(port.getOffset(), {Expr::loop(0), 0, 0}));
@@ -46,46 +39,29 @@ std::string KernelText::closure(StringRef stem, const Twine &arguments, const Tw
 }
 
 void KernelText::writeArguments(Operation *user) {
-  for (mlir::BlockArgument buffer : kernel.getBody()->getArguments())
+  for (mlir::BlockArgument buffer : owner->getRegion(0).getArguments())
     if (llvm::any_of(buffer.getUsers(), [&](Operation *op) { return user->isAncestor(op); }))
       text.line("var b{0} = launch.buffer[{1}]({0})", buffer.getArgNumber(),
                 spellDType(cast<mogg::BufferType>(buffer.getType()).getElement()));
-  for (uint64_t symbol = 0; symbol < kernel.getSymbols(); ++symbol)
+  for (uint64_t symbol = 0; kernel && symbol < kernel.getSymbols(); ++symbol)
     text.line("var s{0} = launch.size({0})", symbol);
+}
+
+void KernelText::writeOperation(Operation &op) {
+  if (auto tile = tiles.find(&op); tile != tiles.end())
+    return elements.define(op.getResult(0), true,
+                           formatv("lanes.load({0}.row(index - first), d{1} - begin)", tile->second,
+                                   elements.vectors->counter));
+  llvm::TypeSwitch<Operation *>(&op)
+      .Case([&](mogg::RowsOp rows) { writeRows(rows); })
+      .Case([&](mogg::LoopOp loop) { writeLoop(loop); })
+      .Case([&](mogg::YieldOp yield) { text.line("return {0}", elements.wide(yield.getValue())); })
+      .Default([&](Operation *) { elements.write(&op); });
 }
 
 void KernelText::writeBody(Block &body) {
   for (Operation &op : body)
-    llvm::TypeSwitch<Operation *>(&op)
-        .Case([&](mogg::RowsOp rows) { writeRows(rows); })
-        .Case([&](mogg::LoopOp loop) { writeLoop(loop); })
-        .Case(
-            [&](mogg::YieldOp yield) { text.line("return {0}", elements.wide(yield.getValue())); })
-        .Default([&](Operation *) { elements.write(&op); });
-}
-
-void KernelText::writeRows(mogg::RowsOp rows) {
-  std::string row = closure("row", "index: Int, begin: Int, end: Int", "", [&] {
-    auto name = [](const Atom &atom) {
-      return atom.kind == Atom::Kind::Loop ? "index" : Expr(atom).str();
-    };
-    for (auto [loop, index] : llvm::enumerate(Domain().indicesOf(Expr::loop(0), rows.getSizes())))
-      if (index != 0)
-        text.line("var d{0} = {1}", loop, index.str({"//", name}));
-    writeBody(*rows.getBody());
-  });
-  Expr count = product(rows.getSizes());
-  if (!rows.getStrips() &&
-      !mayExceed(count * rows.getColumns() * rows.getCost(), leastSharedCost) &&
-      !mayExceed(count * costOfRow, leastSharedCost))
-    return text.block("for index in range(" + spellIndex(count) + ")",
-                      [&] { text.line("{0}(index, 0, {1})", row, spellIndex(rows.getColumns())); });
-  uint64_t granule = 1;
-  for (mogg::LoopOp loop : rows.getOps<mogg::LoopOp>())
-    granule = loop.getPiece() ? *loop.getWidth() : granule;
-  text.line("loops.rows{0}({1}, {2}, {3}, {4}, {5})", rows.getStrips() ? "[strips=True]" : "",
-            spellIndex(count), spellIndex(rows.getColumns()), granule, spellIndex(rows.getCost()),
-            row);
+    writeOperation(op);
 }
 
 std::string KernelText::writeRange(mogg::LoopOp loop, const std::string &range) {
@@ -116,13 +92,29 @@ std::string KernelText::writeRange(mogg::LoopOp loop, const std::string &range) 
   llvm::SaveAndRestore vectors(
       elements.vectors,
       std::optional(ElementText::Vectors{unsigned(loop.getCounter()), std::to_string(width)}));
-  std::string lanes = formatv("{0}, {1}", width, spellBool(!divideExactly(loop.getSize(), width)));
-  std::string step = closure("step", counter + ": Int, lanes: Lanes[" + lanes + "]",
-                             function ? spellVector(held, elements.width(true)) : "", body);
+  auto lanes = [&](bool isPartial) {
+    return formatv("{0}, {1}", width, spellBool(isPartial)).str();
+  };
+  auto step = [&](bool isPartial) {
+    return closure("step", counter + ": Int, lanes: Lanes[" + lanes(isPartial) + "]",
+                   function ? spellVector(held, elements.width(true)) : "", body);
+  };
+  bool isPartial = !divideExactly(loop.getSize(), width);
+  int64_t size = loop.getSize().constant().value_or(0), rest = size % width;
+  bool peels = peelsTails && range == "0, " + spellIndex(loop.getSize()) && size > width && rest;
+  if (function && peels)
+    return formatv("loops.reduce_ragged[{0}, {1}]({2}, {3}, {4})", parameters, width, size,
+                   identity, llvm::join(SmallVector{step(false), step(true)}, ", "));
   if (function)
-    return formatv("loops.reduce[{0}, {1}]({2}, {3}, {4})", parameters, lanes, range, identity,
-                   step);
-  text.line("loops.sweep[{0}]({1}, {2})", lanes, range, step);
+    return formatv("loops.reduce[{0}, {1}]({2}, {3}, {4})", parameters, lanes(isPartial), range,
+                   identity, step(isPartial));
+  if (peels)
+    text.line("loops.sweep[{0}](0, {1}, {2})", lanes(false), size - rest, step(false));
+  // Without a loop around a single step, LLVM can keep what a routine carries in registers.
+  if (int64_t first = peels ? size - rest : 0; size > 0 && size - first <= width)
+    text.line("{0}({1}, Lanes[{2}]({3}))", step(isPartial), first, lanes(isPartial), size - first);
+  else
+    text.line("loops.sweep[{0}]({1}, {2})", lanes(isPartial), range, step(isPartial));
   return {};
 }
 
@@ -315,7 +307,30 @@ void KernelText::write() {
       .Default([&](Operation *) { writeEntryPoint([&] { writeBody(*kernel.getBody()); }); });
 }
 
-void writeLoops(MojoText &text, Block &body) { KernelText(text, nullptr).writeBody(body); }
+void KernelText::writeInlined(const Twine &header) {
+  Block &body = owner->getRegion(0).front();
+  auto execute = dyn_cast<mogg::ExecuteOp>(body.back());
+  SmallVector<std::string> tensors;
+  if (execute)
+    tensors = writeTensorPorts(execute);
+  text.line("@always_inline");
+  text.block(header, [&] {
+    if (!execute)
+      return writeBody(body);
+    // Fused ports find their buffers through the launch.
+    bool isFused = !execute.getOps<mogg::ClosureOp>().empty();
+    if (isFused) {
+      text.line("var frame = routines.Frame[{0}]()", body.getNumArguments());
+      for (unsigned slot = 0; slot < body.getNumArguments(); ++slot)
+        text.line("frame.set({0}, Int(b{0}))", slot);
+      text.line("frame.lend(launch, {0})", body.getNumArguments());
+    }
+    text.line("var d0 = 0");
+    text.callKernel(execute.getStructure(), tensors);
+    if (isFused)
+      text.line("_ = frame^");
+  });
+}
 
 Glue writeGlue(ArrayRef<mogg::KernelOp> kernels) {
   MojoText text;

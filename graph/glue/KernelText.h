@@ -1,4 +1,4 @@
-// Writes one kernel: for the CPU in Glue.cpp, and for a device in DeviceGlue.cpp.
+// Writes one kernel: for the CPU in Glue.cpp and RowsGlue.cpp, and for a device in DeviceGlue.cpp.
 #pragma once
 
 #include "graph/glue/ElementText.h"
@@ -7,12 +7,20 @@ namespace fervor::graph {
 
 class KernelText {
 public:
-  KernelText(MojoText &text, mogg::KernelOp kernel) : text(text), kernel(kernel), elements(text) {}
+  /// `owner` is a `mogg.kernel` or a `plan.inline`.
+  KernelText(MojoText &text, Operation *owner)
+      : text(text), owner(owner), kernel(dyn_cast<mogg::KernelOp>(owner)), elements(text) {}
 
   void write();
-  void writeBody(Block &body);
+  void writeInlined(const Twine &header);
 
 private:
+  /// Twice `_MIN_TASK_COST` in the library. Below it, a plain loop is enough.
+  static constexpr int64_t leastSharedCost = 300'000;
+
+  static bool mayExceed(const Expr &size, int64_t limit) {
+    return size.constant().value_or(INT64_MAX) > limit;
+  }
   static StringRef spellBool(bool value) { return value ? "True" : "False"; }
   static ArrayRef<Expr> shapeOfPort(Operation *port);
   static Type elementOfPort(Operation *port);
@@ -22,7 +30,14 @@ private:
                       function_ref<void()> body);
   /// Fetches the sizes, and the buffers that `user` needs.
   void writeArguments(Operation *user);
+  void writeBody(Block &body);
+  void writeOperation(Operation &op);
+
   void writeRows(mogg::RowsOp rows);
+  void writeCounters(mogg::RowsOp rows);
+  void writePasses(mogg::RowsOp rows);
+  void writeTile(mogg::RowsOp rows, mogg::LoopOp piece, ArrayRef<map::LoadOp> loads);
+
   void writeLoop(mogg::LoopOp loop);
   /// Returns the call that gives the loop's result, or else writes the loop whole.
   std::string writeRange(mogg::LoopOp loop, const std::string &range);
@@ -48,8 +63,13 @@ private:
   void writeTransfers(mogg::ExecuteOp execute, StringRef function);
 
   MojoText &text;
+  Operation *owner;
   mogg::KernelOp kernel;
   ElementText elements;
+  /// Whether the last vector of a row gets code of its own, if it is known to be partial.
+  bool peelsTails = false;
+  /// The loads that read a transposed copy, and its name.
+  DenseMap<Operation *, std::string> tiles;
 };
 
 } // namespace fervor::graph

@@ -15,6 +15,8 @@ Glue MojoText::finish() {
                         "from tensor_kernels.launch import Launch\n";
   if (usesMatmul)
     imports += "from tensor_kernels.matmul import Block, Operand, Result, matmul\n";
+  if (usesTiles)
+    imports += "from tensor_kernels import tiles\n";
   if (usesRoutines)
     imports += "from tensor_kernels import routines\n"
                "from tensor_kernels.launch import Address\n";

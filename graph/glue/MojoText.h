@@ -28,6 +28,7 @@ public:
   bool usesMatmul = false;
   bool usesDevice = false;
   bool usesRoutines = false;
+  bool usesTiles = false;
 
 private:
   Glue glue;

@@ -1,7 +1,7 @@
 // Writes a routine: the loops and branches of a plan, around calls of other kernels.
 #include "graph/glue/Routine.h"
 
-#include "graph/dialects/map/Map.h"
+#include "graph/glue/KernelText.h"
 
 namespace fervor::graph {
 namespace {
@@ -23,6 +23,7 @@ private:
   void writeBlock(Block &block);
   void writeLaunch(plan::LaunchOp launch);
   void writeInlinedCall(plan::InlineOp inlined);
+  void writeCopy(plan::CopyOp copy);
   void writeBranch(plan::BranchOp branch);
   void writeLoop(plan::LoopOp loop);
   void returnIf(const Twine &condition) {
@@ -50,9 +51,7 @@ void RoutineText::writeInlined(plan::InlineOp inlined) {
   std::string name = functions[inlined] = text.freshName("inlined"), arguments;
   for (mlir::BlockArgument buffer : inlined.getBody()->getArguments())
     arguments += formatv(", b{0}: Address[{1}]", buffer.getArgNumber(), dtypeOf(buffer));
-  text.line("@always_inline");
-  text.block("def " + name + "(launch: Launch" + arguments + ")",
-             [&] { writeLoops(text, *inlined.getBody()); });
+  KernelText(text, inlined).writeInlined("def " + name + "(launch: Launch" + arguments + ")");
 }
 
 void RoutineText::writeInlinedCall(plan::InlineOp inlined) {
@@ -61,8 +60,8 @@ void RoutineText::writeInlinedCall(plan::InlineOp inlined) {
     arguments += formatv(", routines.typed[{0}]({1})", dtypeOf(own), names.at(buffer));
   text.line("{0}(launch{1})", functions.at(inlined), arguments);
   auto findFailure = [](Operation *op) {
-    return isa<map::PositionOp, map::CallOp>(op) ? mlir::WalkResult::interrupt()
-                                                 : mlir::WalkResult::advance();
+    return isa<map::PositionOp, map::CallOp, mogg::ExecuteOp>(op) ? mlir::WalkResult::interrupt()
+                                                                  : mlir::WalkResult::advance();
   };
   if (inlined.walk(findFailure).wasInterrupted())
     returnIf("routines.has_failed(launch)");
@@ -79,6 +78,29 @@ void RoutineText::writeLaunch(plan::LaunchOp launch) {
     text.line("{0}.set({1}, {2})", frame, slot++, spellIndex(size));
   returnIf(formatv("not {0}.run[\"{1}\"](launch, {2})", frame, launch.getKernel(),
                    launch.getBuffers().size()));
+}
+
+/// The type as which an inlined kernel reads or writes a buffer, or null.
+Type elementOf(Value buffer) {
+  for (mlir::OpOperand &use : buffer.getUses())
+    if (auto inlined = dyn_cast<plan::InlineOp>(use.getOwner()))
+      return cast<mogg::BufferType>(
+                 inlined.getBody()->getArgument(use.getOperandNumber()).getType())
+          .getElement();
+  return {};
+}
+
+void RoutineText::writeCopy(plan::CopyOp copy) {
+  const std::string &destination = names.at(copy.getDestination());
+  const std::string &source = names.at(copy.getSource());
+  Type element = elementOf(copy.getDestination());
+  element = element ? element : elementOf(copy.getSource());
+  // As bytes, a float that a loop carries would end up in a register for integers.
+  if (element && element.isFloat() && !mo::isHalf(element) &&
+      copy.getBytes() == mo::byteSize(element))
+    return text.line("routines.typed[{0}]({1})[] = routines.typed[{0}]({2})[]", spellDType(element),
+                     destination, source);
+  text.line("launch.copy({0}, {1}, {2})", destination, source, spellIndex(copy.getBytes()));
 }
 
 void RoutineText::writeBranch(plan::BranchOp branch) {
@@ -131,14 +153,14 @@ void RoutineText::writeLoop(plan::LoopOp loop) {
 void RoutineText::writeBlock(Block &block) {
   for (Operation &op : block)
     llvm::TypeSwitch<Operation *>(&op)
+        .Case([&](plan::TemporaryOp own) {
+          define(own, formatv("loops.local[DType.uint8, {0}]()", spellIndex(own.getBytes())));
+        })
         .Case([&](plan::LaunchOp launch) { writeLaunch(launch); })
         .Case([&](plan::InlineOp inlined) { writeInlinedCall(inlined); })
         .Case([&](plan::BranchOp branch) { writeBranch(branch); })
         .Case([&](plan::LoopOp loop) { writeLoop(loop); })
-        .Case([&](plan::CopyOp copy) {
-          text.line("launch.copy({0}, {1}, {2})", names.at(copy.getDestination()),
-                    names.at(copy.getSource()), spellIndex(copy.getBytes()));
-        });
+        .Case([&](plan::CopyOp copy) { writeCopy(copy); });
 }
 
 void RoutineText::write(mogg::KernelOp kernel) {

@@ -33,7 +33,8 @@ public:
   explicit PlanBuilder(plan::ProgramOp program)
       : builder(OpBuilder::atBlockEnd(&program.getRegion().emplaceBlock())),
         bufferType(plan::BufferType::get(program.getContext())),
-        kernels(program->getParentOfType<mlir::ModuleOp>()) {}
+        kernels(program->getParentOfType<mlir::ModuleOp>()),
+        isOnHost(program.getDevice() == "cpu") {}
 
   LogicalResult lowerProgram(mo::GraphOp graph);
 
@@ -58,6 +59,7 @@ private:
   OpBuilder builder;
   Type bufferType;
   KernelTable kernels;
+  bool isOnHost;
   DenseSet<Value> kept;
   DenseMap<Value, Value> buffers;
 };
@@ -144,8 +146,9 @@ bool PlanBuilder::canUpdateInPlace(Value carried, Value successor, ArrayRef<Valu
   SmallVector<mlir::OpOperand *> uses = usesOf(carried);
   unsigned result = cast<mlir::OpResult>(successor).getResultNumber();
   return isa<mo::InputOp>(writer) || llvm::all_of(uses, [&](mlir::OpOperand *use) {
-           if (use->getOwner() != writer)
-             return use->getOwner()->isBeforeInBlock(writer);
+           // The only output that it can be is a slice, which is copied before the step.
+           if (Operation *user = use->getOwner(); user != writer)
+             return user->isBeforeInBlock(writer) || user->hasTrait<mlir::OpTrait::IsTerminator>();
            if (auto loop = dyn_cast<mo::LoopOp>(writer))
              return result < loop.getCarried() &&
                     use->getOperandNumber() == !loop.getTimes() + loop.getShared() + result;
@@ -171,14 +174,34 @@ LogicalResult PlanBuilder::lowerLoop(mo::LoopOp loop) {
   SmallVector<Value *> moving;
   SmallVector<Value> swapped, stepped;
   Exprs bytes, strides;
+  struct Move {
+    Value source, destination;
+    Expr bytes;
+  };
+  SmallVector<Move> afterStep, afterLoop;
+  auto write = [&](ArrayRef<Move> moves) {
+    for (const Move &move : moves)
+      plan::CopyOp::create(builder, loop.getLoc(), move.source, move.destination, move.bytes);
+  };
   for (size_t index = 0; index < carried; ++index) {
     Value &input = inputs[shared + index], &output = outputs[index];
+    TensorType type = typeOf(taken[shared + index]);
+    // A small value gets memory of the loop's own, which a routine can turn into a register.
+    bool isSmall = isOnHost && fitsRegister(bytesOf(type));
+    if (isSmall) {
+      Value own = temporary(loop.getLoc(), type);
+      afterLoop.push_back({own, std::exchange(output, own), bytesOf(type)});
+    }
     copy(loop.passed()[shared + index], output);
     input = output;
     if (canUpdateInPlace(taken[shared + index], given[flags + index],
                          ArrayRef(given).take_front(flags + carried)))
       continue;
-    TensorType type = typeOf(taken[shared + index]);
+    if (isSmall && llvm::isPowerOf2_64(*type.count().constant())) {
+      output = temporary(loop.getLoc(), type);
+      afterStep.push_back({output, input, bytesOf(type)});
+      continue;
+    }
     swapped.append({output, temporary(loop.getLoc(), type)});
     bytes.push_back(bytesOf(type));
     moving.append({&input, &output});
@@ -197,13 +220,17 @@ LogicalResult PlanBuilder::lowerLoop(mo::LoopOp loop) {
                                       mo::ExprsAttr::get(loop.getContext(), bytes),
                                       mo::ExprsAttr::get(loop.getContext(), strides),
                                       loop.getTimesAttr(), loop.getReversedAttr(), about(loop));
+  write(afterLoop);
   OpBuilder::InsertionGuard insertion(builder);
   Block *block = builder.createBlock(&lowered.getRegion());
   for (Value *buffer : moving)
     *buffer = block->addArgument(bufferType, loop.getLoc());
   if (condition)
     outputs.insert(outputs.begin(), condition);
-  return lowerBody(body, inputs, outputs, loop.getNumResults() - carried);
+  if (failed(lowerBody(body, inputs, outputs, loop.getNumResults() - carried)))
+    return failure();
+  write(afterStep);
+  return success();
 }
 
 LogicalResult PlanBuilder::lowerOperations(mo::GraphOp graph) {

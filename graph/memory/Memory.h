@@ -8,6 +8,10 @@
 namespace fervor::graph {
 
 inline Expr bytesOf(TensorType type) { return type.count() * mo::byteSize(type.getElement()); }
+inline bool fitsRegister(const Expr &bytes) {
+  constexpr int64_t registerBytes = 64;
+  return bytes != 0 && bytes.constant().value_or(INT64_MAX) <= registerBytes;
+}
 
 /// Replaces `graph` and its bodies. Null, after an error, if it still holds something other than
 /// launches.

@@ -1,5 +1,6 @@
 // Turns control flow, and runs of small launches, into kernels that call or hold the others.
 #include "graph/dialects/map/Map.h"
+#include "graph/dialects/mo/KernelStructure.h"
 #include "graph/loops/Elements.h"
 #include "graph/memory/Memory.h"
 #include "graph/memory/Overwrites.h"
@@ -12,6 +13,7 @@ namespace {
 constexpr int64_t maxInlinedCost = 10'000;
 /// A kernel with more launches is compiled once and shared, unless it is in a loop.
 constexpr unsigned maxInlinedLaunches = 4;
+constexpr int64_t maxInlinedUpdates = 1024;
 /// LLVM's time grows faster than a function's length.
 constexpr size_t maxRunLength = 24;
 
@@ -35,10 +37,34 @@ private:
   unsigned routines = 0;
 };
 
+/// Whether a library kernel writes a few elements into its first operand.
+bool isSmallUpdate(plan::LaunchOp launch, mogg::ExecuteOp execute) {
+  auto structure = mo::KernelStructure::read(execute.getStructure());
+  auto ports = llvm::to_vector(llvm::make_pointer_range(*execute.getBody()));
+  auto bufferOf = [&](Operation *port) {
+    auto memory = dyn_cast<mogg::MemoryOp>(port);
+    return memory
+               ? launch.getBuffers()[cast<mlir::BlockArgument>(memory.getBuffer()).getArgNumber()]
+               : Value();
+  };
+  auto isShort = [](Operation *port) {
+    auto memory = dyn_cast<mogg::MemoryOp>(port);
+    Expr count = product(memory ? memory.getShape() : cast<mogg::ClosureOp>(port).getShape());
+    return count.constant().value_or(INT64_MAX) <= maxInlinedUpdates;
+  };
+  return structure.updatesInput && structure.path.empty() && execute.getBatches() == 1 &&
+         bufferOf(ports.front()) && bufferOf(ports.front()) == bufferOf(ports.back()) &&
+         llvm::all_of(ArrayRef(ports).drop_front().drop_back(), isShort);
+}
+
 bool Outliner::isSmall(plan::LaunchOp launch) {
   mogg::KernelOp kernel = kernels.find(launch.getKernel());
-  auto rows = kernel ? dyn_cast<mogg::RowsOp>(kernel.getBody()->back()) : nullptr;
-  if (!rows || program.getDevice() != "cpu" || !launch.getSizes().empty())
+  if (!kernel || program.getDevice() != "cpu" || !launch.getSizes().empty())
+    return false;
+  if (auto execute = dyn_cast<mogg::ExecuteOp>(kernel.getBody()->back()))
+    return launch->getParentOfType<plan::LoopOp>() && isSmallUpdate(launch, execute);
+  auto rows = dyn_cast<mogg::RowsOp>(kernel.getBody()->back());
+  if (!rows)
     return false;
   std::optional<int64_t> cost =
       (product(rows.getSizes()) * rows.getColumns() * rows.getCost()).constant();
@@ -107,6 +133,16 @@ void Outliner::outline(ArrayRef<Operation *> run) {
     for (Value buffer : op->getOperands())
       if (buffer.getParentBlock() == program.getBody())
         buffers.insert(buffer);
+  });
+  // What is small and the routine's own moves to its stack, and so perhaps into registers.
+  buffers.remove_if([&](Value buffer) {
+    auto temporary = buffer.getDefiningOp<plan::TemporaryOp>();
+    if (!temporary || program.getDevice() != "cpu" || !fitsRegister(temporary.getBytes()) ||
+        !llvm::all_of(buffer.getUsers(), [&](Operation *op) { return routine->isAncestor(op); }))
+      return false;
+    temporary->moveBefore(body, body->begin());
+    temporary.removeOffsetAttr();
+    return true;
   });
   for (Value buffer : buffers)
     mlir::replaceAllUsesInRegionWith(buffer, entry->addArgument(buffer.getType(), location),

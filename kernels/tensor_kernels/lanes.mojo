@@ -60,6 +60,20 @@ def _load_masked[
         return _from_bits[dtype](llvm_intrinsic["llvm.masked.load", Bits](first, mask, Bits(0)))
 
 
+@always_inline
+def _store_first[
+    dtype: DType, width: SIMDLength, //
+](data: Address[dtype], value: SIMD[dtype, width], count: Int):
+    """Stores fewer than all lanes, in halves. On AMD's cores a masked store takes much longer."""
+    comptime half = width // 2
+    var next, rest = data, value.slice[half]()
+    if count & half:
+        data.unsafe_store(rest)
+        next, rest = data.unsafe_offset(half), value.slice[half, offset=half]()
+    comptime if half > 1:
+        _store_first(next, rest, count)
+
+
 @fieldwise_init
 struct Lanes[width: Int, partial: Bool](TrivialRegisterPassable):
     """The first `count` lanes of a vector; all of them, unless it is `partial`."""
@@ -93,7 +107,10 @@ struct Lanes[width: Int, partial: Bool](TrivialRegisterPassable):
     @always_inline
     def load[dtype: DType, //](self, data: Address[dtype], offset: Int) -> SIMD[dtype, Self.width]:
         var bits = data.unsafe_offset(offset).unsafe_bitcast[Scalar[_bits[dtype]]]()
-        comptime if not Self.partial:
+        comptime if not Self.partial and size_of[dtype]() >= 4:
+            # As an integer, a float that a loop carries would end up in the wrong registers.
+            return data.unsafe_load[Self.width](offset)
+        elif not Self.partial:
             return _from_bits[dtype](bits.unsafe_load[Self.width]())
         else:
             comptime if not _MASKS_ARE_CHEAP:
@@ -159,13 +176,17 @@ struct Lanes[width: Int, partial: Bool](TrivialRegisterPassable):
         dtype: DType, //
     ](self, data: Address[dtype], offset: Int, value: SIMD[dtype, Self.width]):
         var bits = data.unsafe_offset(offset).unsafe_bitcast[Scalar[_bits[dtype]]]()
-        comptime if not Self.partial or Self.width == 1:
+        comptime if not Self.partial and size_of[dtype]() >= 4:
+            data.unsafe_store(offset, value)
+        elif not Self.partial or Self.width == 1:
             bits.unsafe_store(_to_bits(value))
         else:
-            comptime if not _MASKS_ARE_CHEAP:
+            comptime if _MASKS_ARE_CHEAP:
+                llvm_intrinsic["llvm.masked.store", NoneType](_to_bits(value), bits, self.active())
+            else:
                 if self._is_whole():
                     return bits.unsafe_store(_to_bits(value))
-            llvm_intrinsic["llvm.masked.store", NoneType](_to_bits(value), bits, self.active())
+                _store_first(bits, _to_bits(value), self.count)
 
     @always_inline
     def scatter[

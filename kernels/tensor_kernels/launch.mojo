@@ -57,11 +57,7 @@ struct Launch(TrivialRegisterPassable):
         comptime if FOR_DEVICE:
             external_call["fervor_run_copy", NoneType](self, Int(destination), Int(source), bytes)
         else:
-            _copy_bytes(
-                Address[DType.uint8](unsafe_from_address=Int(destination)),
-                Address[DType.uint8](unsafe_from_address=Int(source)),
-                bytes,
-            )
+            _copy_bytes(destination, source, bytes)
 
     @always_inline
     def read[dtype: DType](self, address: Address[dtype]) -> Scalar[dtype]:

@@ -1,10 +1,12 @@
 """The loops of elementwise kernels and reductions, with the fused work as closures."""
 
 from std.ffi import external_call
+from std.memory.alloc import stack_allocation
 from . import functions
 from .lanes import Lanes
+from .launch import Address
 from .matmul import Block
-from .tasks import MAX_PARTS, Task, TaskFunction, _Opaque
+from .tasks import MAX_PARTS, STRIP_COLUMNS, Task, TaskFunction, _Opaque
 
 
 @fieldwise_init
@@ -43,6 +45,10 @@ def _combine_lanes[
 ](vector: SIMD[dtype, width]) -> Scalar[dtype]:
     comptime if width == 1:
         return vector._lane(0)
+    elif width == 4:
+        # Narrower vectors would pass through the registers for integers.
+        var pairs = combine[function](vector, vector.shuffle[2, 3, 0, 1]())
+        return combine[function](pairs, pairs.shuffle[1, 0, 3, 2]())._lane(0)
     else:
         comptime half = width // 2
         return _combine_lanes[function](
@@ -74,9 +80,15 @@ def rows[
     var captures = __mlir_op.`kgen.captures`[function = _run_rows[F], _type = _Opaque._mlir_type]()
     var work = __mlir_op.`kgen.entry_point`[function = _run_rows[F], _type=TaskFunction]()
     var closure = Pointer(to=row)._untracked().unsafe_bitcast[NoneType]()
-    var task = Task(_Opaque(mlir_value=captures), closure, work, strips)
+    var task = Task(_Opaque(mlir_value=captures), closure, work, STRIP_COLUMNS if strips else 0)
     external_call["fervor_share_rows", NoneType](count, columns, granule, cost, Pointer(to=task))
     _ = row
+
+
+@always_inline
+def local[dtype: DType, count: Int]() -> Address[dtype]:
+    """Returns room on the stack, which lasts until the caller returns."""
+    return stack_allocation[count, dtype, alignment=16]()
 
 
 @always_inline
@@ -164,6 +176,29 @@ def reduce[
     return _combine_lanes[function](
         fold[function, blocked, width](begin, end, SIMD[dtype, width](identity), padded)
     )
+
+
+@always_inline
+def reduce_ragged[
+    dtype: DType,
+    //,
+    function: Combine,
+    blocked: Bool,
+    width: Int,
+    F: def(Int, Lanes[width, False]) -> SIMD[dtype, width],
+    G: def(Int, Lanes[width, True]) -> SIMD[dtype, width],
+](size: Int, identity: Scalar[dtype], terms: F, last_terms: G) -> Scalar[dtype]:
+    """Like `reduce`, with code of its own for the last vector, which is partial."""
+    var start = SIMD[dtype, width](identity)
+    var rest = Lanes[width, True](size & (width - 1))
+
+    @always_inline
+    def whole(index: Int) {imm} -> SIMD[dtype, width]:
+        return terms(index, Lanes[width, False](width))
+
+    var total = fold[function, blocked, width](0, size - rest.count, start, whole)
+    var last = rest.active().select(last_terms(size - rest.count, rest), start)
+    return _combine_lanes[function](combine[function](total, last))
 
 
 @always_inline

@@ -67,10 +67,15 @@ struct Frame[count: Int]:
         self._words.unsafe_ptr()[unsafe_offset=position] = value
 
     @always_inline
-    def run[kernel: StaticString](mut self, launch: Launch, buffers: Int) -> Bool:
-        """Returns whether it succeeded. A routine has read its own arguments by now."""
+    def lend(mut self, launch: Launch, buffers: Int):
+        """A routine has read its own arguments by now."""
         var words = self._words.unsafe_ptr()._untracked()
         launch._arguments[].buffers = words.unsafe_bitcast[_Opaque]()
         launch._arguments[].sizes = words.unsafe_offset(buffers)
+
+    @always_inline
+    def run[kernel: StaticString](mut self, launch: Launch, buffers: Int) -> Bool:
+        """Returns whether it succeeded."""
+        self.lend(launch, buffers)
         external_call[kernel, NoneType](launch)
         return not has_failed(launch)

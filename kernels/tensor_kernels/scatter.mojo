@@ -5,6 +5,9 @@ from tensor import InputTensor, OutputTensor, ports
 from .lanes import ONE, Mask
 from .loops import Combine, combine, rows, vectors
 
+comptime _FEW_UPDATES = 1024
+"""So many elements take less time than it does to describe them to the thread pool."""
+
 
 struct Scatter[name: StaticString]:
     """`output[b, p, indices[b, i], q]` gets `updates[b, p, i, q]`, for each `i` in turn.
@@ -29,6 +32,31 @@ struct Scatter[name: StaticString]:
         comptime if target._port.kind == ports.MEMORY and output._port.kind == ports.MEMORY:
             copied = 0 if Int(target.unsafe_ptr()) == Int(output.unsafe_ptr()) else size
 
+        @always_inline
+        def update(outer: Int, begin: Int, end: Int) {var}:
+            for i in range(count):
+                var index = indices._load[1](outer // output.dim_size[1](), i)
+                var position = Int(ONE.position(output._place.launch, index, size, Mask[1](True)))
+                var row = outer * size + position
+
+                @always_inline
+                def write[lanes: Int](column: Int) {imm}:
+                    var value = updates._load[lanes](outer * count + i, column)
+                    comptime if Self.name != "":
+                        var old = output._load[lanes](row, column)
+                        value = combine[Combine.named(Self.name)](old, value)
+                    output._store(row, column, value)
+
+                if position >= 0:
+                    vectors[width](begin, end, write)
+
+        var outers = output.dim_size[0]() * output.dim_size[1]()
+        var columns = output.dim_size[3]()
+        if copied == 0 and columns > 0 and outers * count * columns <= _FEW_UPDATES:
+            for outer in range(outers):
+                update(outer, 0, columns)
+            return
+
         # No two tasks share an element, so the order of the updates is kept.
         @always_inline
         def piece(outer: Int, begin: Int, end: Int) {var}:
@@ -39,22 +67,6 @@ struct Scatter[name: StaticString]:
                     output._store(row, column, target._load[lanes](row, column))
 
                 vectors[width](begin, end, copy)
+            update(outer, begin, end)
 
-            for i in range(count):
-                var index = indices._load[1](outer // output.dim_size[1](), i)
-                var position = Int(ONE.position(output._place.launch, index, size, Mask[1](True)))
-                var row = outer * size + position
-
-                @always_inline
-                def update[lanes: Int](column: Int) {imm}:
-                    var value = updates._load[lanes](outer * count + i, column)
-                    comptime if Self.name != "":
-                        var old = output._load[lanes](row, column)
-                        value = combine[Combine.named(Self.name)](old, value)
-                    output._store(row, column, value)
-
-                if position >= 0:
-                    vectors[width](begin, end, update)
-
-        var outers = output.dim_size[0]() * output.dim_size[1]()
-        rows(outers, output.dim_size[3](), 4 * width, 4 * (copied + count), piece)
+        rows(outers, columns, 4 * width, 4 * (copied + count), piece)

@@ -14,9 +14,9 @@ comptime _MIN_TASK_COST = 150_000
 comptime _ROW_COST = 100
 comptime _TASKS_PER_THREAD = 4
 """More than one, so that a thread that is held up does not hold up the rest."""
-comptime _STRIP_COLUMNS = 16
+comptime STRIP_COLUMNS = 16
 """A kernel with strips has no wider vector than this."""
-comptime _STRIP_ROWS = 64
+comptime STRIP_HEIGHT = 64
 
 comptime TaskFunction = def(_Opaque, Int, Int, Int, Int) thin abi("C") -> None
 """Takes the task, a range of rows, and a range of columns."""
@@ -28,16 +28,17 @@ struct Task:
     """What legacy closures capture. An entry point expects it first."""
     var closure: _Opaque
     var work: TaskFunction
-    var strips: Bool
+    var strip_columns: Int
+    """If not zero, the work comes in parts of at most so many, and of `STRIP_HEIGHT` rows."""
 
     def run(self, first: Int, last: Int, begin: Int, end: Int):
         var address = Pointer(to=self)._untracked().unsafe_bitcast[NoneType]()
-        if not self.strips:
+        if self.strip_columns == 0:
             return self.work(address, first, last, begin, end)
-        for row in range(first, last, _STRIP_ROWS):
-            for column in range(begin, end, _STRIP_COLUMNS):
-                var stop = min(column + _STRIP_COLUMNS, end)
-                self.work(address, row, min(row + _STRIP_ROWS, last), column, stop)
+        for row in range(first, last, STRIP_HEIGHT):
+            for column in range(begin, end, self.strip_columns):
+                var stop = min(column + self.strip_columns, end)
+                self.work(address, row, min(row + STRIP_HEIGHT, last), column, stop)
 
 
 def _worthwhile_tasks(work: Float64, most: Int) -> Int:

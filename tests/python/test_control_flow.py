@@ -126,6 +126,37 @@ def test_a_carried_buffer_is_written_in_place():
     assert int(fv.compile(running).explain(xs).arena_bytes) < xs.nbytes
 
 
+def test_small_updates_in_a_loop_are_checked():
+    def fill(rows, places, xs):
+        def step(rows, item):
+            place, x = item
+            return rows.at[place].add(x * x), rows[place]
+
+        return fv.scan(step, rows, (places, xs))
+
+    rows, xs = sample((40, 5)), sample((6, 5))
+    places = np.array([3, -1, 3, 0, 39, 3])
+    expected, seen = rows.copy(), []
+    for place, x in zip(places, xs, strict=True):
+        seen.append(expected[place].copy())
+        expected[place] += x * x
+    run = fv.compile(fill, fullgraph=True)
+    for actual, wanted in zip(run(rows, places, xs), (expected, seen), strict=True):
+        np.testing.assert_allclose(actual.to_numpy(), wanted, 1e-6)
+    write = fv.compile(lambda r, p: fv.scan(lambda r, i: (r.at[i].set(1), None), r, p)[0])
+    with pytest.raises(IndexError, match="40"):
+        write(rows, places + 1)
+
+
+@pytest.mark.parametrize("shape", [(), (3,), (4,)], ids=str)
+def test_small_carried_values_change_places(shape):
+    def run(scan):
+        return scan(lambda c, x: ((c[1], c[0] + c[1] * x, c[0]), c[2]), (a, b, a), xs)
+
+    a, b, xs = doubles(shape, shape, (7, *shape))
+    assert_close(fv.compile(lambda: run(fv.scan))(), run(python_scan))
+
+
 def collatz(n):
     def step(state):
         n, steps = state

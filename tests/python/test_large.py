@@ -45,3 +45,30 @@ def test_large_tensors(shape):
         lambda x: np.broadcast_to(np.bincount(rows, minlength=shape[0])[:, None], shape),
     )
     check_cases(cases, [sample(shape)], slack=10)
+
+
+@pytest.mark.parametrize("shape", [(3001, 5), (1001, 16), (701, 37), (211, 100)], ids=str)
+def test_short_rows_go_in_blocks(shape):
+    def normed(m, x):
+        centred = x - x.mean(1, keepdims=True)
+        return centred / m.sqrt((centred * centred).mean(1, keepdims=True) + 1)
+
+    cases = with_module(
+        lambda m, x: softmax(m, x, 1),
+        normed,
+        lambda m, x: m.where((x > 1.9).any(1, keepdims=True), x, x.min(1, keepdims=True)),
+    )
+    x = sample(shape)
+    x[7, -1] = x[8, 0] = np.nan
+    check_cases(cases, [x])
+
+
+@pytest.mark.parametrize("dtype", [fv.float32, fv.int64], ids=str)
+def test_transposed_operands_go_in_tiles(dtype):
+    cases = both(
+        lambda x, y: x.mT,
+        lambda x, y: x.mT[:, :, ::-1] * y,
+        lambda x, y: x.T[1:, :9] + 1,
+        lambda x, y: x[:, :75].mT - y[:, :, :75].mT,
+    )
+    check_cases(cases, [sample((11, 139, 75), dtype), sample((11, 75, 139), dtype)], dtype)

@@ -7,7 +7,7 @@ Only `convert` takes half floats.
 from std.math._vector.error_function import erf, erfc
 from std.math._vector.exponential import cosh, exp, exp2, expm1, sinh, tanh
 from std.math._vector.logarithm import acosh, asinh, atanh, log, log10, log1p, log2
-from std.math._vector.trigonometric import acos, asin, atan, atan2, cos, sin, tan
+from std.math._vector.trigonometric import acos, asin, atan, atan2, tan
 from .arithmetic import (
     abs,
     add,
@@ -26,6 +26,7 @@ from .arithmetic import (
     sub,
     trunc,
 )
+from .circular import cos, sin
 from .conversion import convert
 from .division import div, floor_div, mod
 from .logic import (

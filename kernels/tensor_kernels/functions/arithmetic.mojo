@@ -82,10 +82,17 @@ def mul(a: SIMD, b: type_of(a)) -> type_of(a):
 
 
 @always_inline
+def _or_nan(x: SIMD, of: type_of(x)) -> type_of(x):
+    """Sets all bits where `of` is a NaN. A second selection would be slower, or become a branch."""
+    var bits = x.to_bits()
+    return {from_bits = bits | -of.ne(of).cast[bits.dtype]()}
+
+
+@always_inline
 def max(a: SIMD, b: type_of(a)) -> type_of(a):
     """Returns the greater value; a NaN wins over a number."""
     comptime if a.dtype.is_floating_point():
-        return a.ne(a).select(a, a.gt(b).select(a, b))
+        return _or_nan(a.gt(b).select(a, b), a)
     elif a.dtype == DType.bool:
         return a | b
     else:
@@ -96,7 +103,7 @@ def max(a: SIMD, b: type_of(a)) -> type_of(a):
 def min(a: SIMD, b: type_of(a)) -> type_of(a):
     """Returns the lesser value; a NaN wins over a number."""
     comptime if a.dtype.is_floating_point():
-        return a.ne(a).select(a, a.lt(b).select(a, b))
+        return _or_nan(a.lt(b).select(a, b), a)
     elif a.dtype == DType.bool:
         return a & b
     else:
