@@ -121,6 +121,7 @@ const Expr *Parser::parseParenthesized() {
 
 void Parser::parseComprehensionClauses(Exprs &parts) {
   while (at(Tok::For) || at(Tok::If)) {
+    markNext(Role::Comprehension);
     const Token &keyword = take();
     if (keyword.kind == Tok::If) {
       parts.push_back(make(ExprKind::IfClause, keyword.position, {parseBinary(Precedence::Or)}));

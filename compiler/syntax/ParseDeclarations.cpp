@@ -12,6 +12,7 @@ Parser::Exprs Parser::parseDecorators() {
     else if (tokens[cursor].indent != statementColumn || tokens[cursor].kind == Tok::End)
       fail(decorators.back()->position, "a decorator must be followed by a declaration");
     enterLine();
+    markNext(Role::StartsLine);
   }
   return decorators;
 }
@@ -52,8 +53,10 @@ Stmt *Parser::parseAggregate(StmtKind kind, ArrayRef<const Expr *> decorators) {
   SmallVector<Constraint> constraints;
   SmallVector<Conformance> conformances;
   declaration->parameters = parseParameters(SignatureKind::Declaration, constraints);
-  if (at(Tok::LeftParen))
+  if (at(Tok::LeftParen)) {
+    markNext(Role::Declaring);
     parseBracketed(Tok::LeftParen, [&] { conformances.push_back(parseConformance()); });
+  }
   if (kind == StmtKind::Struct)
     parseConstraints(constraints);
   declaration->conformances = source.save(conformances);
@@ -206,7 +209,9 @@ Stmt *Parser::parseFromImport() {
     const Token &name = expectName("a name to import");
     imports.push_back({name.position, name.text, parseImportAlias()});
   };
-  if (at(Tok::Star)) {
+  size_t first = cursor;
+  bool importsAll = at(Tok::Star);
+  if (importsAll) {
     imports.push_back({take().position, "*", {}});
   } else if (at(Tok::LeftParen)) {
     parseBracketed(Tok::LeftParen, parseImported);
@@ -217,6 +222,8 @@ Stmt *Parser::parseFromImport() {
       parseImported();
     while (accept(Tok::Comma) && !atStatementEnd());
   }
+  if (!importsAll)
+    markEnclosable(Enclosable::Kind::Names, first);
   statement->imports = source.save(imports);
   return statement;
 }

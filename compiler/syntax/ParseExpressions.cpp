@@ -135,10 +135,12 @@ const Expr *Parser::parseConditional() {
   };
   SmallVector<Arm, 2> arms;
   while (at(Tok::If)) {
+    markNext(Role::Conditional);
     Position position = takeOperator().position;
     arms.push_back({position, parseBinary(Precedence::Or), last});
     if (!at(Tok::Else))
       failExpecting("'else' to complete the conditional expression");
+    markNext(Role::Conditional);
     takeOperator();
     last = parseBinary(Precedence::Or);
   }
@@ -172,6 +174,7 @@ const Expr *Parser::parseBinary(Precedence loosest) {
       left = parseComparison(left);
       continue;
     }
+    markNext(Role::Infix);
     const Token &op = takeOperator();
     const Expr *right = parseBinary(static_cast<Precedence>(static_cast<uint8_t>(precedence) + 1));
     if (op.kind == Tok::And || op.kind == Tok::Or)
@@ -184,6 +187,7 @@ const Expr *Parser::parseBinary(Precedence loosest) {
 const Expr *Parser::parseComparison(const Expr *first) {
   Exprs parts{first};
   while (precedenceOf(peek().kind) == Precedence::Comparison) {
+    markNext(Role::Infix);
     const Token &op = takeOperator();
     StringRef text = op.text;
     if (op.kind == Tok::Not) {
@@ -210,6 +214,7 @@ const Expr *Parser::parsePrefix() {
   const Expr *base = parsePostfix();
   if (!at(Tok::StarStar))
     return base;
+  markNext(Role::Infix);
   const Token &op = takeOperator();
   return make(ExprKind::Binary, op.position, {base, parsePrefix()}, op.text);
 }
@@ -222,25 +227,29 @@ const Expr *Parser::parsePostfix() {
   };
   const Expr *value = parseAtom();
   while (true) {
-    if (at(Tok::LeftParen))
-      value = parseCall(value);
-    else if (at(Tok::LeftBracket))
-      value = parseSubscript(value);
-    else if (at(Tok::Dot))
-      value = parseMember(value);
-    else if (at(Tok::Caret) && isTransfer())
-      value = make(ExprKind::Transfer, take().position, {value});
-    else
+    Tok next = peek().kind;
+    bool transfers = next == Tok::Caret && isTransfer();
+    if (!transfers && next != Tok::LeftParen && next != Tok::LeftBracket && next != Tok::Dot)
       return value;
+    markNext(transfers ? Role::Transfer : Role::Trailer);
+    if (next == Tok::LeftParen)
+      value = parseCall(value);
+    else if (next == Tok::LeftBracket)
+      value = parseSubscript(value);
+    else if (next == Tok::Dot)
+      value = parseMember(value);
+    else
+      value = make(ExprKind::Transfer, take().position, {value});
   }
 }
 
-const Expr *Parser::parseKeywordOr(function_ref<const Expr *()> parseValue) {
+const Expr *Parser::parseKeywordOr(function_ref<const Expr *()> parseOperand) {
   if (peek(1).kind != Tok::Equal || (!at(Tok::Name) && !peek().isKeyword()))
-    return parseValue();
+    return parseOperand();
   const Token &name = take();
+  markNext(Role::KeywordEquals);
   take();
-  return make(ExprKind::Keyword, name.position, {parseValue()}, name.text);
+  return make(ExprKind::Keyword, name.position, {parseOperand()}, name.text);
 }
 
 void Parser::checkKeywords(ArrayRef<const Expr *> operands, bool positionalsFirst) {
@@ -282,8 +291,11 @@ const Expr *Parser::parseSubscript(const Expr *base) {
 const Expr *Parser::parseSliceOrElement() {
   Position start = peek().position;
   Exprs bounds{at(Tok::Colon) ? nullptr : parseElement()};
-  while (bounds.size() < 3 && accept(Tok::Colon))
+  while (bounds.size() < 3 && at(Tok::Colon)) {
+    markNext(Role::SliceColon);
+    take();
     bounds.push_back(startsExpression(peek()) ? parseExpression() : nullptr);
+  }
   return bounds.size() == 1 ? bounds.front() : make(ExprKind::Slice, start, bounds);
 }
 
@@ -295,6 +307,7 @@ const Expr *Parser::parsePatternList() {
 const Expr *Parser::parsePattern() {
   const Expr *pattern = parseAlternative();
   while (at(Tok::Bar)) {
+    markNext(Role::Infix);
     const Token &bar = takeOperator();
     pattern = make(ExprKind::Binary, bar.position, {pattern, parseAlternative()}, bar.text);
   }

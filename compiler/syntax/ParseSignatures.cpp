@@ -54,7 +54,11 @@ Function Parser::parseSignature(SignatureKind kind, StringRef name) {
       failExpecting("the origin of the result, as in 'ref[self]'");
     if (function.returnsRef)
       function.resultOrigins = parseOrigins();
+    size_t first = cursor;
     function.resultType = parseType();
+    if (kind == SignatureKind::Declaration && !function.returnsRef &&
+        function.resultType->kind != ExprKind::FunctionType)
+      markEnclosable(Enclosable::Kind::ResultType, first);
   }
   if (kind == SignatureKind::Declaration || function.thin)
     parseConstraints(constraints);
@@ -125,6 +129,7 @@ ArrayRef<Input> Parser::parseInputs(Tok open, function_ref<Input()> parseOne) {
       if (input.binding == Binding::PositionalOrKeyword)
         input.binding = binding;
   };
+  markNext(Role::Declaring);
   parseBracketed(open, [&] {
     Position position = peek().position;
     if (at(Tok::SlashSlash)) {
@@ -246,6 +251,7 @@ void Parser::parseInputRest(Input &input, SignatureKind kind) {
 
 ArrayRef<const Expr *> Parser::parseOrigins() {
   Exprs origins;
+  markNext(Role::Declaring);
   parseBracketed(Tok::LeftBracket, [&] { origins.push_back(parseConditional()); });
   return source.save(origins);
 }
@@ -271,6 +277,7 @@ void Parser::parseEffects(Function &function, SignatureKind kind) {
       if (at(Tok::LeftBracket))
         (void)parseOrigins();
     } else if (acceptEffect("abi", function.hasAbi)) {
+      markNext(Role::Declaring);
       expect(Tok::LeftParen, "after 'abi'");
       if (!at(Tok::String) || (peek().text != "C" && peek().text != "Mojo"))
         failExpecting("\"C\" or \"Mojo\"");
@@ -289,6 +296,7 @@ void Parser::parseEffects(Function &function, SignatureKind kind) {
 void Parser::parseCaptures(Function &function) {
   SmallVector<Capture> captures;
   llvm::SmallDenseSet<StringRef> names;
+  markNext(Role::Declaring);
   parseBracketed(Tok::LeftBrace, [&] {
     upgradeConvention(/*functionName=*/"", /*inCaptureList=*/true);
     Capture capture{.position = peek().position};
@@ -306,7 +314,9 @@ void Parser::parseCaptures(Function &function) {
       capture.name = name.text;
       capture.position = name.position;
     }
-    if (accept(Tok::Caret)) {
+    if (at(Tok::Caret)) {
+      markNext(Role::Transfer);
+      take();
       if (mode && mode != CaptureMode::Copy)
         complain(previous().position, "only a 'var' capture can transfer with '^'");
       mode = CaptureMode::Move;

@@ -22,8 +22,12 @@ bool isField(const Stmt &statement) {
 
 Block Parser::parseFile() {
   SmallVector<Stmt *> statements;
+  if (outline)
+    outline->roles.assign(tokens.size(), Role::Plain);
   parseLines(1, [&] { parseLine(statements); });
-  return finishBlock(statements, nullptr);
+  if (outline)
+    outline->tokens = std::move(tokens);
+  return finishBlock(statements, outline ? &outline->moduleDocstring : nullptr);
 }
 
 Block Parser::parseBody(Scope bodyScope, StringRef *docstring) {
@@ -51,6 +55,7 @@ void Parser::parseLines(uint32_t column, function_ref<void()> parseOne,
          (!continues || continues())) {
     size_t start = cursor;
     enterLine();
+    markNext(Role::StartsLine);
     if (tokens[cursor].indent > column)
       fail(peek().position, "the indentation of this line matches no enclosing block");
     else
@@ -101,6 +106,7 @@ void Parser::parseLine(SmallVectorImpl<Stmt *> &statements) {
 void Parser::parseSimpleStatements(SmallVectorImpl<Stmt *> &statements) {
   size_t first = statements.size();
   do {
+    markNext(Role::StartsLine);
     upgradeKeyword();
     if (atUnpackingAlias())
       parseUnpackingAlias(statements);
@@ -197,7 +203,9 @@ Stmt *Parser::parseSimpleStatement() {
   case Tok::Return:
   case Tok::Raise: {
     StmtKind kind = take().kind == Tok::Return ? StmtKind::Return : StmtKind::Raise;
-    const Expr *value = atStatementEnd() ? nullptr : parseExpressionList();
+    const Expr *value = atStatementEnd()           ? nullptr
+                        : kind == StmtKind::Return ? parseValue()
+                                                   : parseExpressionList();
     return make(kind, start, {value});
   }
   case Tok::Assert:
@@ -239,8 +247,11 @@ void Parser::refuseUnsupportedStatement() {
 
 Stmt *Parser::parseAssert(bool comptime) {
   Position start = take().position;
-  const Expr *condition = parseExpression();
-  const Expr *message = accept(Tok::Comma) ? parseExpression() : nullptr;
+  auto parsePart = [&] {
+    return parseEnclosable(Enclosable::Kind::Value, &Parser::parseExpression);
+  };
+  const Expr *condition = parsePart();
+  const Expr *message = accept(Tok::Comma) ? parsePart() : nullptr;
   Stmt *statement = make(StmtKind::Assert, start, {condition, message});
   statement->comptime = comptime;
   return statement;
@@ -252,15 +263,17 @@ Stmt *Parser::parseAssignmentOrExpression() {
   const Expr *first = parseExpressionList();
   if (at(Tok::AugmentedAssign)) {
     StringRef op = takeOperator().text;
-    Stmt *statement = make(StmtKind::AugAssign, start, {first, parseExpressionList()});
+    Stmt *statement = make(StmtKind::AugAssign, start, {first, parseValue()});
     statement->name = op;
     return statement;
   }
+  if (first->kind == ExprKind::Tuple && at(Tok::Equal) && tokens[firstToken].kind == Tok::Name)
+    markEnclosable(Enclosable::Kind::Value, firstToken);
   const Expr *annotation = accept(Tok::Colon) ? parseType() : nullptr;
   Exprs parts{annotation, nullptr, first};
   while (at(Tok::Equal)) {
     takeOperator();
-    parts.push_back(parseExpressionList());
+    parts.push_back(parseValue());
   }
   if (parts.size() > 3)
     parts[1] = parts.pop_back_val();
@@ -277,6 +290,7 @@ bool Parser::acceptClause(Tok keyword) {
   if (panicking || tokens[cursor].kind != keyword || tokens[cursor].indent != statementColumn)
     return false;
   enterLine();
+  markNext(Role::StartsLine);
   take();
   return true;
 }
@@ -289,7 +303,7 @@ const Expr *Parser::parseCondition() {
     expect(Tok::Equal, "after the pattern");
     return make(ExprKind::CaseTest, start, {pattern, parseExpressionList()});
   }
-  const Expr *condition = parseExpression();
+  const Expr *condition = parseEnclosable(Enclosable::Kind::Condition, &Parser::parseExpression);
   if (at(Tok::Equal))
     fail(peek().position, "a condition cannot assign with '='; comparison is written '=='");
   return condition;
@@ -342,9 +356,9 @@ Stmt *Parser::parseWhile() {
 
 Stmt *Parser::parseFor(bool comptime) {
   Position start = take().position;
-  const Expr *target = parseTargetList();
+  const Expr *target = parseEnclosable(Enclosable::Kind::Target, &Parser::parseTargetList);
   expect(Tok::In, "after the target of 'for'");
-  const Expr *iterable = parseExpressionList();
+  const Expr *iterable = parseValue();
   Block body = parseBody();
   Block otherwise = acceptClause(Tok::Else) ? parseBody() : Block();
   Stmt *statement = make(StmtKind::For, start, {target, iterable}, {body, otherwise});
@@ -415,7 +429,7 @@ bool Parser::atMatch(size_t ahead) const {
 
 Stmt *Parser::parseMatch(bool comptime) {
   Position start = take().position;
-  const Expr *subject = parseExpressionList();
+  const Expr *subject = parseValue();
   expect(Tok::Colon, "after the subject of 'match'");
   const Token &first = tokens[cursor];
   if (!first.isWord("case") || first.indent < statementColumn)

@@ -54,11 +54,11 @@ bool continuesStatement(const Token &token, bool inMatch) {
 } // namespace
 
 FailureOr<Block> parseModule(StringAttr path, StringRef text, llvm::BumpPtrAllocator &arena,
-                             LegacyReporter &legacy, const Limits &limits) {
+                             LegacyReporter &legacy, const Limits &limits, Outline *outline) {
   Source source(path, text, arena, limits);
   if (failed(source.checkEncoding()))
     return failure();
-  Block module = Parser(source, tokenize(source), legacy).parseFile();
+  Block module = Parser(source, tokenize(source), legacy, outline).parseFile();
   if (source.hasErrors())
     return failure();
   return module;
@@ -129,6 +129,22 @@ const Token &Parser::expectName(const Twine &what) {
   if (!at(Tok::Name))
     failExpecting(what);
   return take();
+}
+
+void Parser::markEnclosable(Enclosable::Kind kind, size_t first) {
+  if (outline)
+    outline->enclosables.push_back({kind, uint32_t(first), uint32_t(cursor)});
+}
+
+const Expr *Parser::parseEnclosable(Enclosable::Kind kind, const Expr *(Parser::*parse)()) {
+  size_t first = cursor;
+  const Expr *expr = (this->*parse)();
+  markEnclosable(kind, first);
+  return expr;
+}
+
+const Expr *Parser::parseValue() {
+  return parseEnclosable(Enclosable::Kind::Value, &Parser::parseExpressionList);
 }
 
 size_t Parser::skipBrackets(size_t index) const {

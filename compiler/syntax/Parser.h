@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/syntax/Legacy.h"
+#include "compiler/syntax/Outline.h"
 #include "compiler/syntax/Source.h"
 #include "compiler/syntax/Token.h"
 
@@ -13,8 +14,8 @@ namespace fervor::syntax {
 /// with a placeholder, until the enclosing block picks up again at its next statement.
 class Parser {
 public:
-  Parser(Source &source, std::vector<Token> tokens, LegacyReporter &legacy)
-      : source(source), tokens(std::move(tokens)), legacy(legacy) {}
+  Parser(Source &source, std::vector<Token> tokens, LegacyReporter &legacy, Outline *outline)
+      : source(source), tokens(std::move(tokens)), legacy(legacy), outline(outline) {}
 
   Block parseFile();
 
@@ -65,6 +66,16 @@ private:
   const Token &expectName(const Twine &what);
   /// Makes the next token, which begins a line, part of the current statement.
   void enterLine() { enteredLine = cursor; }
+  /// Notes the next token's role in the outline, if one is wanted.
+  void markNext(Role role) {
+    if (outline && !panicking)
+      outline->roles[cursor] = role;
+  }
+  /// Notes the tokens from `first` to the cursor in the same way.
+  void markEnclosable(Enclosable::Kind kind, size_t first);
+  const Expr *parseEnclosable(Enclosable::Kind kind, const Expr *(Parser::*parse)());
+  /// An expression list that a statement assigns, returns or runs over.
+  const Expr *parseValue();
   /// The index after the bracket that closes the one at `index`.
   size_t skipBrackets(size_t index) const;
   /// The index of the next of `kinds` outside brackets, or else of the statement's end.
@@ -101,7 +112,7 @@ private:
   const Expr *parseCall(const Expr *callee);
   const Expr *parseSubscript(const Expr *base);
   const Expr *parseSliceOrElement();
-  const Expr *parseKeywordOr(function_ref<const Expr *()> parseValue);
+  const Expr *parseKeywordOr(function_ref<const Expr *()> parseOperand);
   void checkKeywords(ArrayRef<const Expr *> operands, bool positionalsFirst);
   const Expr *parsePatternList();
   const Expr *parsePattern();
@@ -202,6 +213,7 @@ private:
   Source &source;
   std::vector<Token> tokens;
   LegacyReporter &legacy;
+  Outline *outline;
 
   size_t cursor = 0;
   size_t enteredLine = 0;
