@@ -277,7 +277,7 @@ void Parser::parseEffects(Function &function, SignatureKind kind) {
       if (at(Tok::LeftBracket))
         (void)parseOrigins();
     } else if (acceptEffect("abi", function.hasAbi)) {
-      markNext(Role::Declaring);
+      markNext(Role::Trailer);
       expect(Tok::LeftParen, "after 'abi'");
       if (!at(Tok::String) || (peek().text != "C" && peek().text != "Mojo"))
         failExpecting("\"C\" or \"Mojo\"");
