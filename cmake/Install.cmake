@@ -3,6 +3,7 @@ set(home ${FERVOR_INSTALL_DIR})
 install(TARGETS fervor DESTINATION ${home}/bin)
 install(TARGETS fervor_runtime fervor_program DESTINATION ${home}/lib/fervor)
 install(FILES ${FERVOR_LIBRARY_DIR}/libbuiltins.a ${FERVOR_LIBRARY_DIR}/std.mojoc
+  ${FERVOR_LIBRARY_DIR}/std.prebuilt
   DESTINATION ${home}/lib/fervor)
 install(FILES runtime/hal/hal.h runtime/model/fervor.h DESTINATION ${home}/include)
 install(TARGETS fervor_core DESTINATION ${home})

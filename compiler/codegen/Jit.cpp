@@ -16,7 +16,8 @@ namespace fervor::codegen {
 namespace orc = llvm::orc;
 
 /// Only a real link can honour every argument for the linker.
-static llvm::Expected<MainFunction> loadAsSharedLibrary(StringRef object, LinkOptions options) {
+static llvm::Expected<MainFunction> loadAsSharedLibrary(ArrayRef<StringRef> objects,
+                                                        LinkOptions options) {
   llvm::SmallString<128> path;
   if (std::error_code error = llvm::sys::fs::createTemporaryFile("fervor", "so", path))
     return llvm::createStringError("cannot create a temporary file: " + error.message());
@@ -32,7 +33,7 @@ static llvm::Expected<MainFunction> loadAsSharedLibrary(StringRef object, LinkOp
   }
   llvm::append_range(options.linkerArguments, extra);
   options.isSharedLibrary = true;
-  if (llvm::Error error = link(object, path, options))
+  if (llvm::Error error = link(objects, path, options))
     return error;
 
   void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
@@ -80,9 +81,9 @@ static std::string describe(llvm::Error error) {
   return message;
 }
 
-llvm::Expected<MainFunction> loadProgram(StringRef object, const LinkOptions &options) {
+llvm::Expected<MainFunction> loadProgram(ArrayRef<StringRef> objects, const LinkOptions &options) {
   if (!options.linkerArguments.empty())
-    return loadAsSharedLibrary(object, options);
+    return loadAsSharedLibrary(objects, options);
 
   auto control = orc::SelfExecutorProcessControl::Create();
   if (!control)
@@ -97,8 +98,9 @@ llvm::Expected<MainFunction> loadProgram(StringRef object, const LinkOptions &op
   orc::JITDylib &program = session->createBareJITDylib("program");
   if (llvm::Error error = addLibraries(*layer, program, options))
     return error;
-  if (llvm::Error error = layer->add(program, llvm::MemoryBuffer::getMemBufferCopy(object)))
-    return error;
+  for (StringRef object : objects)
+    if (llvm::Error error = layer->add(program, llvm::MemoryBuffer::getMemBufferCopy(object)))
+      return error;
   llvm::Expected<orc::ExecutorSymbolDef> main = session->lookup({&program}, "main");
   if (main)
     return main->getAddress().toPtr<MainFunction>();

@@ -1,4 +1,4 @@
-// Loads an object into this process.
+// Loads objects into this process.
 #pragma once
 
 #include "compiler/codegen/Link.h"
@@ -7,7 +7,7 @@ namespace fervor::codegen {
 
 using MainFunction = int (*)(int, char **);
 
-/// Returns the object's `main`, which stays valid until the process ends.
-llvm::Expected<MainFunction> loadProgram(StringRef object, const LinkOptions &options);
+/// Returns their `main`, which stays valid until the process ends.
+llvm::Expected<MainFunction> loadProgram(ArrayRef<StringRef> objects, const LinkOptions &options);
 
 } // namespace fervor::codegen

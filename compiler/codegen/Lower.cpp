@@ -1,6 +1,7 @@
 #include "compiler/codegen/Lower.h"
 
 #include "compiler/codegen/LowerFunction.h"
+#include "compiler/dialects/kgen/ArgumentUses.h"
 #include "compiler/dialects/kgen/Layout.h"
 #include "llvm/Support/Endian.h"
 
@@ -17,14 +18,14 @@ class ModuleLowering {
 public:
   ModuleLowering(mlir::ModuleOp output, const Options &options) : emitter(output, options) {}
 
-  LogicalResult lower(mlir::ModuleOp module);
+  LogicalResult lower(const Unit &unit);
 
 private:
   StringAttr privateName(StringAttr name);
-  mlir::DictionaryAttr pointerAttributes(Passing passing, Type pointee);
+  mlir::DictionaryAttr pointerAttributes(Passing passing, Type pointee, kgen::ArgumentUse use);
   LLVM::LLVMFuncOp declareMojoFunction(StringAttr name, kgen::FuncOp source);
-  void declare(kgen::FuncOp source);
-  void define(kgen::GlobalOp source);
+  void declare(kgen::FuncOp source, Role role);
+  void define(kgen::GlobalOp source, Role role);
   SmallVector<Value> piecesOf(kgen::GlobalOp source, StringRef bytes);
   Value pack(ArrayRef<Value> pieces);
 
@@ -43,7 +44,8 @@ StringAttr ModuleLowering::privateName(StringAttr name) {
   return name;
 }
 
-mlir::DictionaryAttr ModuleLowering::pointerAttributes(Passing passing, Type pointee) {
+mlir::DictionaryAttr ModuleLowering::pointerAttributes(Passing passing, Type pointee,
+                                                       kgen::ArgumentUse use) {
   mlir::NamedAttrList attributes;
   auto setNumber = [&](StringRef name, uint64_t value) {
     attributes.set(name, emitter.getI64IntegerAttr(static_cast<int64_t>(value)));
@@ -56,6 +58,10 @@ mlir::DictionaryAttr ModuleLowering::pointerAttributes(Passing passing, Type poi
     if (passing != Passing::Borrowed)
       attributes.set(Dialect::getNoAliasAttrName(), emitter.getUnitAttr());
   }
+  if (use != kgen::ArgumentUse::Keeps)
+    attributes.set(Dialect::getNoCaptureAttrName(), emitter.getUnitAttr());
+  if (use == kgen::ArgumentUse::Reads)
+    attributes.set(Dialect::getReadonlyAttrName(), emitter.getUnitAttr());
   return attributes.getDictionary(emitter.getContext());
 }
 
@@ -71,13 +77,14 @@ LLVM::LLVMFuncOp ModuleLowering::declareMojoFunction(StringAttr name, kgen::Func
     SmallVector<mlir::Attribute> attributes;
     for (auto [passing, pointee] :
          llvm::zip(*source.getPassing(), source.getPointees()->getAsValueRange<mlir::TypeAttr>()))
-      attributes.push_back(pointerAttributes(static_cast<Passing>(passing), pointee));
+      attributes.push_back(pointerAttributes(static_cast<Passing>(passing), pointee,
+                                             kgen::argumentUse(source, attributes.size())));
     function.setArgAttrsAttr(emitter.getArrayAttr(attributes));
   }
   return function;
 }
 
-void ModuleLowering::declare(kgen::FuncOp source) {
+void ModuleLowering::declare(kgen::FuncOp source, Role role) {
   bool isPrivate = !source.getExported() && !source.getBody().empty();
   StringAttr name = source.getSymNameAttr();
   LoweredSymbol symbol{isPrivate ? privateName(name) : name, source};
@@ -91,7 +98,10 @@ void ModuleLowering::declare(kgen::FuncOp source) {
 
   LLVM::LLVMFuncOp function = symbol.function;
   if (isPrivate) {
-    function.setLinkage(LLVM::Linkage::Internal);
+    if (role == Role::Private)
+      function.setLinkage(LLVM::Linkage::Internal);
+    else
+      function.setVisibility_(LLVM::Visibility::Hidden);
     function.setDsoLocal(true);
   }
   auto level = static_cast<kgen::InlineLevel>(source.getInlineLevel());
@@ -144,16 +154,22 @@ Value ModuleLowering::pack(ArrayRef<Value> pieces) {
   return packed;
 }
 
-void ModuleLowering::define(kgen::GlobalOp source) {
+void ModuleLowering::define(kgen::GlobalOp source, Role role) {
   StringAttr name = symbols.at(source.getSymNameAttr()).name;
   bool isExternal = source.getExternal();
   bool isConstant = !isExternal && !source.getWritable();
+  LLVM::Linkage linkage = isExternal              ? LLVM::Linkage::External
+                          : role == Role::Private ? LLVM::Linkage::Private
+                          : role == Role::Merged  ? LLVM::Linkage::LinkonceODR
+                                                  : LLVM::Linkage::External;
   auto global = emitter.emit<LLVM::GlobalOp>(
-      byteArray(source.getSize()), isConstant,
-      isExternal ? LLVM::Linkage::External : LLVM::Linkage::Private, name, mlir::Attribute(),
-      source.getAlignment(), emitter.addressSpaces.lookup(name), /*dsoLocal=*/!isExternal);
+      byteArray(role == Role::Declared ? 0 : source.getSize()), isConstant, linkage, name,
+      mlir::Attribute(), source.getAlignment(), emitter.addressSpaces.lookup(name),
+      /*dsoLocal=*/!isExternal);
   emitter.symbols[name] = global;
-  if (isExternal)
+  if (!isExternal && role != Role::Private)
+    global.setVisibility_(LLVM::Visibility::Hidden);
+  if (isExternal || role == Role::Declared)
     return;
   if (source->hasAttr(sharedMemoryMark)) {
     if (isForGpu()) {
@@ -188,12 +204,12 @@ void ModuleLowering::define(kgen::GlobalOp source) {
   global.setGlobalType(content.getType());
 }
 
-LogicalResult ModuleLowering::lower(mlir::ModuleOp module) {
+LogicalResult ModuleLowering::lower(const Unit &unit) {
   emitter.setInsertionPointToEnd(emitter.output.getBody());
-  for (mlir::Operation &op : *module.getBody()) {
-    emitter.location = op.getLoc();
+  for (auto [op, role] : unit.symbols) {
+    emitter.location = op->getLoc();
     if (auto function = dyn_cast<kgen::FuncOp>(op)) {
-      declare(function);
+      declare(function, role);
     } else if (auto global = dyn_cast<kgen::GlobalOp>(op)) {
       StringAttr name = global.getSymNameAttr();
       symbols[name].name = global.getExternal() ? name : privateName(name);
@@ -201,15 +217,17 @@ LogicalResult ModuleLowering::lower(mlir::ModuleOp module) {
         emitter.addressSpaces[symbols[name].name] =
             global->hasAttr(sharedMemoryMark) ? sharedSpace : globalSpace;
     } else {
-      return op.emitOpError("cannot be lowered to LLVM before it is elaborated");
+      return op->emitOpError("cannot be lowered to LLVM before it is elaborated");
     }
   }
-  for (kgen::GlobalOp global : module.getOps<kgen::GlobalOp>()) {
-    emitter.location = global.getLoc();
-    define(global);
-  }
-  for (kgen::FuncOp function : module.getOps<kgen::FuncOp>())
-    if (!function.getBody().empty() &&
+  for (auto [op, role] : unit.symbols)
+    if (auto global = dyn_cast<kgen::GlobalOp>(op)) {
+      emitter.location = global.getLoc();
+      define(global, role);
+    }
+  for (auto [op, role] : unit.symbols)
+    if (auto function = dyn_cast<kgen::FuncOp>(op);
+        function && role != Role::Declared && !function.getBody().empty() &&
         failed(lowerFunctionBody(emitter, symbols, symbols.at(function.getSymNameAttr()))))
       return failure();
   return success();
@@ -217,11 +235,10 @@ LogicalResult ModuleLowering::lower(mlir::ModuleOp module) {
 
 } // namespace
 
-mlir::OwningOpRef<mlir::ModuleOp> lowerToLLVMDialect(mlir::ModuleOp module,
-                                                     const Options &options) {
-  module.getContext()->loadDialect<LLVM::LLVMDialect>();
-  mlir::OwningOpRef<mlir::ModuleOp> output = mlir::ModuleOp::create(module.getLoc());
-  if (failed(ModuleLowering(*output, options).lower(module)))
+mlir::OwningOpRef<mlir::ModuleOp> lowerToLLVMDialect(const Unit &unit, const Options &options) {
+  mlir::OwningOpRef<mlir::ModuleOp> output =
+      mlir::ModuleOp::create(mlir::ModuleOp(unit.module).getLoc());
+  if (failed(ModuleLowering(*output, options).lower(unit)))
     return nullptr;
   return output;
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "compiler/codegen/Options.h"
-#include "mlir/IR/BuiltinOps.h"
-#include "support/LLVM.h"
+#include "compiler/codegen/Units.h"
 
 namespace fervor::codegen {
 
-/// Builds a new module in one walk over `module`. Null after an error.
-mlir::OwningOpRef<mlir::ModuleOp> lowerToLLVMDialect(mlir::ModuleOp module, const Options &options);
+/// Builds a new module in one walk over the unit. Null after an error. The context must have loaded
+/// the LLVM dialect.
+mlir::OwningOpRef<mlir::ModuleOp> lowerToLLVMDialect(const Unit &unit, const Options &options);
 
 } // namespace fervor::codegen

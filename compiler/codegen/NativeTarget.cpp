@@ -4,6 +4,7 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/X86TargetParser.h"
 
 #include <map>
 #include <mutex>
@@ -87,6 +88,17 @@ llvm::Expected<Target> nativeTarget(StringRef cpu) {
   target.features = join(features);
   target.simdBitWidth = features["avx512f"] ? 512 : features["avx"] ? 256 : 128;
   return target;
+}
+
+bool runsCodeFor(const Target &target, StringRef cpu) {
+  if (!llvm::Triple(target.triple).isX86())
+    return cpu == "generic";
+  SmallVector<StringRef> needed;
+  llvm::X86::getFeaturesForCPU(cpu, needed);
+  std::string features = "," + target.features + ",";
+  return llvm::all_of(needed, [&](StringRef feature) {
+    return StringRef(features).contains((",+" + feature + ",").str());
+  });
 }
 
 } // namespace fervor::codegen

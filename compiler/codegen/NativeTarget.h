@@ -16,4 +16,7 @@ llvm::Expected<Target> nativeTarget(StringRef cpu);
 
 llvm::Expected<const llvm::Target *> findBackEnd(StringRef triple);
 
+/// Whether `target` has every instruction that code for `cpu` may use.
+bool runsCodeFor(const Target &target, StringRef cpu);
+
 } // namespace fervor::codegen

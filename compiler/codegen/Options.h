@@ -19,6 +19,8 @@ struct Options {
   bool isScheduled = false;
   /// In LLVM instructions outside loops: see LargeFunctions.h.
   uint64_t maxOptimizedSize = 10'000;
+  /// See Units.h.
+  uint64_t unitWeight = 1500;
   /// The exported functions that are GPU kernels, and the 64-bit words that each takes.
   llvm::StringMap<uint64_t> kernelWords;
 };

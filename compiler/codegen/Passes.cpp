@@ -24,7 +24,8 @@ struct LowerToLLVMPass : mlir::PassWrapper<LowerToLLVMPass, mlir::OperationPass<
   void runOnOperation() override {
     Options options;
     options.target.triple = triple;
-    mlir::OwningOpRef<mlir::ModuleOp> lowered = lowerToLLVMDialect(getOperation(), options);
+    mlir::OwningOpRef<mlir::ModuleOp> lowered =
+        lowerToLLVMDialect(wholeProgram(getOperation()), options);
     if (!lowered)
       return signalPassFailure();
     getOperation().getBodyRegion().takeBody(lowered->getBodyRegion());

@@ -71,6 +71,7 @@ Error chooseProduct(Invocation &invocation, StringRef name) {
                  {"llvm", LLVM},
                  {"asm", Assembly},
                  {"object", Object},
+                 {"prebuilt", Prebuilt},
                  {"shared-lib", SharedLibrary},
                  {"exe", Executable}});
 }
@@ -117,11 +118,12 @@ constexpr Flag flags[] = {
        return choose(value, in.keepsSymbols,
                      {{"none", false}, {"line-tables", true}, {"full", true}});
      }},
-    {"--num-threads", "N", "the most threads to compile with; the compiler uses one",
-     [](Invocation &, StringRef value) {
-       unsigned limit = 0;
-       return readNumber(value, limit);
-     }},
+    {"--num-threads", "N", "the most threads to compile with; 0, the default, uses every core",
+     [](Invocation &in, StringRef value) { return readNumber(value, in.threads); }},
+    {"--no-cache", "", "neither read nor write the disk cache",
+     [](Invocation &in, StringRef) { return set(in.usesCache, false); }},
+    {"--unit-size", "N", "about how many operations are compiled and cached together",
+     [](Invocation &in, StringRef value) { return readNumber(value, in.codegen.unitWeight); }},
     {"--fp-mode", "MODE", "contract=fast (the default) may fuse a * b + c; contract=off does not",
      [](Invocation &in, StringRef value) {
        return choose(value, in.codegen.contractFloats,
@@ -250,9 +252,8 @@ Error checkInput(const Invocation &invocation, bool commandIsStated, Subcommands
                              "; 'fervor --help' shows the usage");
   llvm::sys::fs::file_status status;
   if (std::error_code error = llvm::sys::fs::status(input, status))
-    return createStringError(
-        "cannot open '" + input + "': " + error.message() +
-        (commandIsStated ? "" : suggestCommand(input, tools)));
+    return createStringError("cannot open '" + input + "': " + error.message() +
+                             (commandIsStated ? "" : suggestCommand(input, tools)));
   if (llvm::sys::fs::is_directory(status) != wantsDirectory)
     return createStringError("'" + input + "' is " +
                              (wantsDirectory ? "not a directory" : "a directory, not a Mojo file"));
@@ -293,6 +294,7 @@ Error settleOutput(Invocation &invocation) {
 llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments, Subcommands tools) {
   Invocation invocation;
   bool commandIsStated = false;
+  ArrayRef<StringRef> words = arguments;
   while (!arguments.empty() && invocation.command < Command::Help) {
     StringRef word = arguments.front();
     if (word.starts_with("-")) {
@@ -324,6 +326,8 @@ llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments, Subco
   }
   if (invocation.command >= Command::Help)
     return invocation;
+  for (StringRef word : words.drop_back(arguments.size()))
+    invocation.spelling.append(word).push_back('\0');
   if (Error error = checkInput(invocation, commandIsStated, tools))
     return error;
   if (Error error = settleOutput(invocation))

@@ -21,6 +21,7 @@ enum class Product : uint8_t {
   LLVM,
   Assembly,
   Object,
+  Prebuilt,
   SharedLibrary,
   Executable,
 };
@@ -36,6 +37,11 @@ struct Invocation {
   std::vector<std::string> linkerArguments;
   std::string targetCpu;
   std::vector<std::string> accelerators;
+  /// The words that were read, each with a NUL after it. The program's own are not among them.
+  std::string spelling;
+  /// Zero leaves it to the machine.
+  unsigned threads = 0;
+  bool usesCache = true;
   bool keepsSymbols = false;
   bool timing = false;
   /// Unset, colour is used on a terminal.

@@ -7,16 +7,28 @@
 #include "compiler/driver/Stages.h"
 #include "compiler/opt/Simplify.h"
 #include "mlir/Parser/Parser.h"
+#include "support/Digest.h"
 #include "support/Timing.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 namespace fervor::driver {
 
-Compilation::Compilation(Invocation invocation, std::string libraryDirectory)
-    : invocation(std::move(invocation)), libraryDirectory(std::move(libraryDirectory)),
-      diagnostics(&context, llvm::errs(), this->invocation.diagnostics) {
+Compilation::Transcript::Transcript() : raw_ostream(/*unbuffered=*/true) {
+  enable_colors(llvm::errs().colors_enabled());
+}
+
+void Compilation::Transcript::write_impl(const char *bytes, size_t size) {
+  text.append(bytes, size);
+  llvm::errs().write(bytes, size);
+}
+
+Compilation::Compilation(Invocation invocation, const char *executableName)
+    : invocation(std::move(invocation)), libraryDirectory(findLibraryDirectory(executableName)),
+      diagnostics(&context, transcript, this->invocation.diagnostics) {
   context.printOpOnDiagnostic(this->invocation.codegen.verify);
-  loadDialects(context);
+  if (this->invocation.usesCache)
+    identity = compilerIdentity(executableName);
 }
 
 LogicalResult Compilation::report(llvm::Error error) {
@@ -54,6 +66,18 @@ void Compilation::startFrontEnd() {
   program.emplace(&context, std::move(options));
 }
 
+std::string Compilation::keyOfRecord(ArrayRef<device::Accelerator> accelerators) const {
+  llvm::SmallString<256> text;
+  (void)llvm::sys::fs::current_path(text);
+  const Target &target = invocation.codegen.target;
+  text.append(
+      {"\n", identity, target.cpu, target.features, transcript.colors_enabled() ? "1" : "0"});
+  for (const device::Accelerator &accelerator : accelerators)
+    text.append({accelerator.architecture, "\n"});
+  text.append(invocation.spelling);
+  return digestOf(text);
+}
+
 LogicalResult Compilation::perform() {
   llvm::Expected<Target> target = codegen::nativeTarget(invocation.targetCpu);
   if (!target)
@@ -63,13 +87,24 @@ LogicalResult Compilation::perform() {
   auto accelerators = device::chooseAccelerators(invocation.accelerators, *target);
   if (!accelerators)
     return report(accelerators.takeError());
-  deviceCode.emplace(std::move(*accelerators)).watch(invocation.elaboration);
 
+  bool isText = llvm::sys::path::extension(invocation.input) == ".mlir";
+  if (invocation.command != Command::Precompile && isLinked() && !isText) {
+    prebuilt = Prebuilt::open(libraryDirectory, *target);
+    if (!identity.empty()) {
+      recordKey = keyOfRecord(*accelerators);
+      if (std::optional<BuildRecord> record = BuildRecord::recall(recordKey)) {
+        llvm::errs() << record->warnings;
+        return linkOrLoad(*record);
+      }
+    }
+  }
+
+  loadDialects(context);
+  deviceCode.emplace(std::move(*accelerators)).watch(invocation.elaboration);
   if (invocation.command == Command::Precompile)
     return precompile();
-  if (llvm::sys::path::extension(invocation.input) == ".mlir")
-    return compileElaboratedText();
-  return compileSource();
+  return isText ? compileElaboratedText() : compileSource();
 }
 
 LogicalResult Compilation::precompile() {
@@ -80,6 +115,12 @@ LogicalResult Compilation::precompile() {
   if (failed(program->precompile(invocation.input, llvm::sys::path::stem(invocation.output), out)))
     return failure();
   return write(package);
+}
+
+/// It stands for the installed `std`, as that is compiled by default.
+bool Compilation::canUsePrebuilt() const {
+  return prebuilt && files.hasRead(libraryDirectory + "/std.mojoc") &&
+         !invocation.elaboration.defines.contains("ASSERT") && invocation.codegen.contractFloats;
 }
 
 LogicalResult Compilation::compileSource() {
@@ -94,7 +135,10 @@ LogicalResult Compilation::compileSource() {
 
   bool withMain = invocation.product == Product::Executable ||
                   (invocation.product != Product::SharedLibrary && program->hasMain());
-  mlir::ModuleOp module = elaborateExports(*program, withMain, invocation.elaboration);
+  elaborate::Options forHost = invocation.elaboration;
+  if (canUsePrebuilt())
+    forHost.prebuilt = &prebuilt->functions;
+  mlir::ModuleOp module = elaborateExports(*program, withMain, forHost);
   if (!module || diagnostics.hadError() || failed(verifyIfAsked(module)))
     return failure();
 
@@ -119,15 +163,28 @@ LogicalResult Compilation::compileElaboratedText() {
 }
 
 LogicalResult Compilation::compileElaborated(mlir::ModuleOp module) {
-  if (device::DeviceCode::isUsedBy(module))
-    llvm::append_range(invocation.linkerArguments,
-                       device::runtimeLinkerArguments(libraryDirectory));
+  BuildRecord record{.usesDevices = device::DeviceCode::isUsedBy(module)};
   TimeScope time("simplifying functions");
   opt::simplifyModule(module, invocation.codegen.optimizationLevel);
   if (failed(verifyIfAsked(module)))
     return failure();
   if (invocation.product == Product::Elaborated)
     return write(module);
+  if (invocation.product == Product::Prebuilt) {
+    FailureOr<std::string> file = Prebuilt::make(module, invocation.codegen);
+    return succeeded(file) ? write(*file) : failure();
+  }
+  if (isLinked()) {
+    auto objects = makeObjects(module, invocation.codegen, {identity, invocation.threads});
+    if (failed(objects))
+      return failure();
+    record.objects = std::move(*objects);
+    record.warnings = transcript.text;
+    record.usesPrebuilt = prebuilt && prebuilt->isUsedBy(module);
+    if (!recordKey.empty())
+      record.store(recordKey, files.text());
+    return linkOrLoad(record);
+  }
 
   using codegen::CodeKind;
   CodeKind kind = invocation.product == Product::LLVM       ? CodeKind::LLVM
@@ -136,7 +193,7 @@ LogicalResult Compilation::compileElaborated(mlir::ModuleOp module) {
   llvm::SmallString<0> code;
   if (failed(codegen::generateCode(module, invocation.codegen, kind, code)))
     return failure();
-  return invocation.product <= Product::Object ? write(code.str()) : linkOrLoad(code);
+  return write(code.str());
 }
 
 codegen::LinkOptions Compilation::linkOptions() const {
@@ -149,12 +206,19 @@ codegen::LinkOptions Compilation::linkOptions() const {
   };
 }
 
-LogicalResult Compilation::linkOrLoad(StringRef object) {
+LogicalResult Compilation::linkOrLoad(const BuildRecord &record) {
   TimeScope time("linking");
   codegen::LinkOptions options = linkOptions();
+  if (record.usesDevices)
+    llvm::append_range(options.linkerArguments, device::runtimeLinkerArguments(libraryDirectory));
+  SmallVector<StringRef> objects;
+  for (const Object &object : record.objects)
+    objects.push_back(object.code);
+  if (record.usesPrebuilt && prebuilt)
+    objects.push_back(prebuilt->object);
   if (invocation.command == Command::Build)
-    return report(codegen::link(object, invocation.output, options));
-  return report(codegen::loadProgram(object, options).moveInto(main));
+    return report(codegen::link(objects, invocation.output, options));
+  return report(codegen::loadProgram(objects, options).moveInto(main));
 }
 
 } // namespace fervor::driver

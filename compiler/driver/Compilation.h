@@ -3,15 +3,17 @@
 
 #include "compiler/codegen/Jit.h"
 #include "compiler/device/DeviceCode.h"
+#include "compiler/driver/BuildRecord.h"
 #include "compiler/driver/CommandLine.h"
+#include "compiler/driver/Prebuilt.h"
 #include "compiler/sema/Program.h"
+#include "support/FileFacts.h"
 
 namespace fervor::driver {
 
 class Compilation {
 public:
-  /// `libraryDirectory` holds `std.mojoc` and the builtins archive.
-  Compilation(Invocation invocation, std::string libraryDirectory);
+  Compilation(Invocation invocation, const char *executableName);
 
   /// Writes the output or, to run the program, loads it.
   LogicalResult perform();
@@ -19,6 +21,17 @@ public:
   codegen::MainFunction loadedMain() const { return main; }
 
 private:
+  /// Prints to the standard error, and remembers what it printed.
+  class Transcript : public llvm::raw_ostream {
+  public:
+    Transcript();
+    std::string text;
+
+  private:
+    void write_impl(const char *bytes, size_t size) override;
+    uint64_t current_pos() const override { return text.size(); }
+  };
+
   LogicalResult report(llvm::Error error);
   LogicalResult verifyIfAsked(mlir::Operation *op) const;
   LogicalResult write(StringRef content);
@@ -30,14 +43,24 @@ private:
   LogicalResult compileElaboratedText();
   LogicalResult compileElaborated(mlir::ModuleOp module);
   codegen::LinkOptions linkOptions() const;
-  LogicalResult linkOrLoad(StringRef object);
+  bool isLinked() const { return invocation.product >= Product::SharedLibrary; }
+  bool canUsePrebuilt() const;
+  std::string keyOfRecord(ArrayRef<device::Accelerator> accelerators) const;
+  LogicalResult linkOrLoad(const BuildRecord &record);
 
   Invocation invocation;
+  /// It holds `std.mojoc` and the builtins archive.
   std::string libraryDirectory;
+  /// Empty if nothing is to be cached.
+  std::string identity;
+  std::string recordKey;
+  FileFacts files;
+  Transcript transcript;
   MLIRContext context{MLIRContext::Threading::DISABLED};
   DiagnosticPrinter diagnostics;
   std::optional<sema::Program> program;
   std::optional<device::DeviceCode> deviceCode;
+  std::optional<Prebuilt> prebuilt;
   codegen::MainFunction main = nullptr;
 };
 

@@ -18,7 +18,7 @@ static codegen::MainFunction compile(Invocation invocation, const char *executab
     startTiming();
   chooseColors(invocation.color);
   invocation.diagnostics.onTooManyErrors = [] { exitAtOnce(1); };
-  auto *compilation = new Compilation(std::move(invocation), findLibraryDirectory(executableName));
+  auto *compilation = new Compilation(std::move(invocation), executableName);
   llvm::BuryPointer(compilation);
   LogicalResult result = compilation->perform();
   printTiming(llvm::errs());

@@ -2,6 +2,7 @@
 
 #include "support/CrashContext.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
@@ -43,6 +44,22 @@ std::string findLibraryDirectory(const char *executableName) {
   namespace path = llvm::sys::path;
   return (path::parent_path(path::parent_path(findExecutable(executableName))) + "/lib/fervor")
       .str();
+}
+
+std::string compilerIdentity(const char *executableName) {
+  namespace fs = llvm::sys::fs;
+  std::vector<std::string> files{findExecutable(executableName)};
+  std::error_code error;
+  for (fs::directory_iterator entry(findLibraryDirectory(executableName), error), end;
+       entry != end && !error; entry.increment(error))
+    files.push_back(entry->path());
+  llvm::sort(files);
+  std::string identity;
+  for (const std::string &file : files)
+    if (fs::file_status status; !fs::status(file, status))
+      identity += llvm::formatv("{0} {1} {2}\n", file, status.getSize(),
+                                status.getLastModificationTime().time_since_epoch().count());
+  return identity;
 }
 
 llvm::Error writeFile(StringRef path, StringRef content) {

@@ -16,6 +16,8 @@ void chooseColors(std::optional<bool> wanted);
 std::string findExecutable(const char *executableName);
 /// The folder that holds `std.mojoc`.
 std::string findLibraryDirectory(const char *executableName);
+/// Text that changes whenever the executable or a file of its library does.
+std::string compilerIdentity(const char *executableName);
 
 /// Writes a regular file by a rename, so that no reader sees half of it. `-` is the standard
 /// output.

@@ -19,6 +19,8 @@ struct Options {
   llvm::StringMap<std::string> defines;
   /// Is told of each function that is launched on a device, and gives its name there.
   std::function<StringAttr(kgen::Param function, uint64_t words)> onDeviceKernel;
+  /// The instances that will be linked in, and so need no body, with their argument uses.
+  const llvm::StringMap<SmallVector<int8_t, 8>> *prebuilt = nullptr;
 
   /// Each limit has the flag of the same name, such as `--max-comptime-steps`.
   uint64_t maxComptimeSteps = 400'000'000;

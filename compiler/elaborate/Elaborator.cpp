@@ -1,5 +1,6 @@
 #include "compiler/elaborate/Elaborator.h"
 
+#include "compiler/dialects/kgen/ArgumentUses.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace fervor::elaborate {
@@ -30,10 +31,15 @@ mlir::OwningOpRef<mlir::ModuleOp> Elaborator::run(ArrayRef<Root> roots) {
       isValid = false;
   }
 
+  auto isPrebuilt = [&](StringAttr symbol) {
+    return options.prebuilt && options.prebuilt->contains(symbol);
+  };
   llvm::SetVector<StringAttr> reached;
   while (!pending.empty() && !trace.hitLimit() && !interpreter.hitLimit()) {
     StringAttr symbol = pending.pop_back_val();
     if (!reached.insert(symbol))
+      continue;
+    if (isPrebuilt(symbol))
       continue;
     if (Instance *instance = instances.named(symbol)) {
       isValid &= succeeded(instances.build(*instance));
@@ -49,10 +55,17 @@ mlir::OwningOpRef<mlir::ModuleOp> Elaborator::run(ArrayRef<Root> roots) {
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(params.context));
   for (StringAttr symbol : reached) {
-    if (Instance *instance = instances.named(symbol))
-      module->push_back(instance->op.release());
-    else
+    Instance *instance = instances.named(symbol);
+    if (!instance) {
       globals.emit(symbol, *module);
+    } else if (isPrebuilt(symbol)) {
+      // The interpreter may have needed its body.
+      kgen::FuncOp declaration = instance->op->cloneWithoutRegions();
+      kgen::setArgumentUses(declaration, options.prebuilt->at(symbol));
+      module->push_back(declaration);
+    } else {
+      module->push_back(instance->op.release());
+    }
   }
   return module;
 }

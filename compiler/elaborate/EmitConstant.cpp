@@ -178,7 +178,7 @@ Value BodyBuilder::emitSourceLocation(kgen::SourceLocationOp op) {
                                               position.getLine(), position.getColumn())
                                     .str()
                               : "<unknown>:0:0";
-  return addressOf(elaborator.globals.string(builder.getStringAttr(text)));
+  return addressOf(elaborator.globals.position(builder.getStringAttr(text), instance.name()));
 }
 
 } // namespace fervor::elaborate

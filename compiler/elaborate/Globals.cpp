@@ -1,7 +1,10 @@
 #include "compiler/elaborate/Globals.h"
 
 #include "compiler/dialects/kgen/Layout.h"
+#include "compiler/dialects/kgen/Marks.h"
 #include "compiler/elaborate/Elaborator.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
 
 namespace fervor::elaborate {
 
@@ -19,12 +22,33 @@ kgen::GlobalOp Globals::create(StringAttr symbol, uint64_t size, uint64_t alignm
   return global;
 }
 
+kgen::GlobalOp Globals::createText(StringAttr symbol, StringAttr text) {
+  kgen::GlobalOp global = create(symbol, text.size() + 1, 1);
+  global.setBytes(text.str() + '\0');
+  texts[symbol] = text;
+  return global;
+}
+
+/// A name owes nothing to the rest of the program, so that cached code can go on using it.
+StringAttr Globals::nameAfter(StringRef kind, const Twine &content) {
+  std::string name = (kind + "." + llvm::utohexstr(llvm::xxh3_64bits(content.str()), true)).str();
+  while (named(elaborator.params.text(name)))
+    name += '_';
+  return elaborator.params.text(name);
+}
+
 StringAttr Globals::string(StringAttr text) {
   StringAttr &symbol = strings[text];
+  if (!symbol)
+    createText(symbol = nameAfter("string", text.getValue()), text);
+  return symbol;
+}
+
+StringAttr Globals::position(StringAttr text, StringAttr function) {
+  StringAttr &symbol = positions[{text, function}];
   if (!symbol) {
-    symbol = elaborator.params.text("string." + Twine(strings.size() - 1));
-    create(symbol, text.size() + 1, 1).setBytes(text.str() + '\0');
-    texts[symbol] = text;
+    symbol = nameAfter("position", function.getValue() + " " + Twine(positionCounts[function]++));
+    createText(symbol, text)->setAttr(kgen::positionMark, mlir::UnitAttr::get(text.getContext()));
   }
   return symbol;
 }
@@ -47,7 +71,9 @@ StringAttr Globals::data(const Image &image, const Image::Block &block, bool isW
   if (symbol)
     return symbol;
 
-  symbol = builder.getStringAttr("constant." + Twine(constants.size() - 1));
+  std::string content =
+      llvm::formatv("{0} {1} {2} {3} ", offsetList, targetList, block.alignment, isWritable);
+  symbol = nameAfter("constant", content + bytes.getValue());
   kgen::GlobalOp global = create(symbol, bytes.size(), block.alignment);
   global.setBytesAttr(bytes);
   global.setWritable(isWritable);

@@ -12,6 +12,8 @@ public:
 
   /// The symbol of `text` with a NUL after it.
   StringAttr string(StringAttr text);
+  /// The same for a source position that `function` names.
+  StringAttr position(StringAttr text, StringAttr function);
   /// The reverse; null for any other symbol.
   StringAttr textOf(StringAttr symbol) const { return texts.lookup(symbol); }
   /// Static data with the bytes of a block, and those of its pointers that lead to symbols.
@@ -27,10 +29,14 @@ public:
 
 private:
   kgen::GlobalOp create(StringAttr symbol, uint64_t size, uint64_t alignment);
+  kgen::GlobalOp createText(StringAttr symbol, StringAttr text);
+  StringAttr nameAfter(StringRef kind, const Twine &content);
 
   Elaborator &elaborator;
   DenseMap<StringAttr, mlir::OwningOpRef<kgen::GlobalOp>> globals;
   DenseMap<StringAttr, StringAttr> strings, texts;
+  DenseMap<std::pair<StringAttr, StringAttr>, StringAttr> positions;
+  DenseMap<StringAttr, unsigned> positionCounts;
   /// By the attributes of a global that make up its content.
   DenseMap<mlir::ArrayAttr, StringAttr> constants;
 };

@@ -206,7 +206,7 @@ SmallVector<Param, 0> capturesOf(Param value) {
 StringAttr Instances::uniqueName(const Twine &stem, Param subject) {
   std::string name = stem.str();
   if (!subject.operands().empty())
-    name += "." + llvm::utohexstr(static_cast<uint32_t>(subject.stableHash()), /*LowerCase=*/true);
+    name += "." + llvm::utohexstr(subject.stableHash(), /*LowerCase=*/true);
   while (named(elaborator.params.text(name)) ||
          elaborator.globals.named(elaborator.params.text(name)))
     name += '_';

@@ -1,4 +1,5 @@
 // The steps that look across functions: inlining, and removal of what is never reached.
+#include "compiler/dialects/kgen/ArgumentUses.h"
 #include "compiler/opt/Rewrite.h"
 #include "mlir/IR/IRMapping.h"
 #include "support/CrashContext.h"
@@ -49,14 +50,20 @@ public:
       return known->second;
     CrashContext crashContext(function.getLoc());
     Block &body = function.getBody().front();
+    auto find = [&](kgen::CallOp call) {
+      return cast<kgen::FuncOp>(symbols.at(call.getCalleeAttr().getAttr()));
+    };
+    kgen::setArgumentUses(function, {});
     if (inlines) {
       body.walk([&](kgen::CallOp call) {
-        auto callee = cast<kgen::FuncOp>(symbols.at(call.getCalleeAttr().getAttr()));
-        if (visit(callee))
+        if (kgen::FuncOp callee = find(call); visit(callee))
           inlineCall(call, callee.getBody().front());
       });
+      shadowLentMemory(body, find);
     }
     simplify(body);
+    if (inlines)
+      recordArgumentUses(function, find);
     auto level = static_cast<kgen::InlineLevel>(function.getInlineLevel());
     return isInlined[function] = level != kgen::InlineLevel::Never && !function.getNoReturn() &&
                                  countOperations(body, tinyFunctionLimit) <= tinyFunctionLimit;

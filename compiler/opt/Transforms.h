@@ -36,8 +36,16 @@ bool raiseLoops(Block &body);
 /// Replaces each `hlcf.for` with few and small rounds by those rounds.
 bool unrollLoops(Block &body);
 
+using FindFunction = function_ref<kgen::FuncOp(kgen::CallOp)>;
+
+/// Notes on the function what it does through each pointer, as kgen/ArgumentUses.h describes.
+void recordArgumentUses(kgen::FuncOp function, FindFunction find);
+
+/// Lets loads from a small allocation be promoted although calls read it.
+void shadowLentMemory(Block &body, FindFunction find);
+
 /// Calls `simplify` on each function, callees first. Before that, if `inlines`, replaces its calls
-/// of tiny functions by their bodies.
+/// of tiny functions by their bodies, and applies what is known of the other callees.
 void simplifyBottomUp(mlir::ModuleOp module, bool inlines, function_ref<void(Block &)> simplify);
 
 /// Removes the functions and globals that no exported function reaches.

@@ -2,6 +2,7 @@
 #include "compiler/sema/Checker.h"
 #include "compiler/sema/Package.h"
 #include "compiler/syntax/Parse.h"
+#include "support/FileFacts.h"
 #include "support/Timing.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -21,7 +22,7 @@ static std::string joinPath(StringRef directory, const Twine &name) {
 
 static std::string findSource(StringRef directory, StringRef stem) {
   for (StringRef extension : sourceExtensions)
-    if (std::string file = joinPath(directory, stem + extension); fs::is_regular_file(file))
+    if (std::string file = joinPath(directory, stem + extension); FileFacts::isFile(file))
       return file;
   return {};
 }
@@ -112,12 +113,12 @@ ModuleDecl *Sema::searchDirectories(ModuleDecl *parent, ArrayRef<std::string> di
       package->directories.push_back(folder);
       return package;
     }
-    if (!parent && fs::is_regular_file(folder + ".mojoc"))
+    if (!parent && FileFacts::isFile(folder + ".mojoc"))
       return openPackage(folder + ".mojoc", name);
     std::string file = findSource(directory, name);
     if (!file.empty() && !(mainModule && fs::equivalent(file, mainModule->file.getValue())))
       return makeModule(parent, name, file);
-    if (fs::is_directory(folder))
+    if (FileFacts::isDirectory(folder))
       plainDirectories.push_back(folder);
   }
   if (plainDirectories.empty())
@@ -150,7 +151,7 @@ ModuleDecl *Sema::findRootModule(ModuleDecl *importer, StringRef name) {
   if (ModuleDecl *shared = findSubmodule(nullptr, name); shared && shared->stored)
     return shared;
   std::string package = joinPath(importer->directories.front(), name + ".mojoc");
-  if (ModuleDecl *own = findSubmodule(importer, name); own || !fs::is_regular_file(package))
+  if (ModuleDecl *own = findSubmodule(importer, name); own || !FileFacts::isFile(package))
     return own;
   return loadKernelModule(package);
 }
@@ -186,9 +187,11 @@ std::optional<syntax::Block> Sema::parseFile(ModuleDecl *module) {
         << "cannot read " << module->file << ": " << source.getError().message();
     return std::nullopt;
   }
-  if (!module->generatedText)
-    filesRead.push_back(module->file.str());
   StringRef content = sources.emplace_back(std::move(*source))->getBuffer();
+  if (!module->generatedText) {
+    filesRead.push_back(module->file.str());
+    FileFacts::noteContent(module->file, content);
+  }
   FailureOr<syntax::Block> tree =
       syntax::parseModule(module->file, content, syntaxArena, module->legacy, options.syntaxLimits);
   errorCount += failed(tree);

@@ -2,6 +2,7 @@
 
 #include "compiler/sema/Sema.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "support/FileFacts.h"
 #include "support/Timing.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/xxhash.h"
@@ -222,6 +223,7 @@ std::unique_ptr<PackageReader> PackageReader::open(Sema &sema, StringRef path) {
   StringRef bytes = (*file)->getBuffer();
   if (std::string fault = checkHeader(bytes); !fault.empty())
     return refuse(fault);
+  FileFacts::noteContent(path, bytes);
   auto reader = std::make_unique<PackageReader>(sema, std::move(*file));
   reader->bytecode.emplace(llvm::MemoryBufferRef(bytes.substr(sizeof(Header)), path),
                            reader->config, /*lazyLoad=*/true);

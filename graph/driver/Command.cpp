@@ -5,9 +5,8 @@
 #include "graph/driver/GraphCompilation.h"
 #include "graph/driver/ModelCommands.h"
 #include "support/CrashContext.h"
+#include "support/Digest.h"
 #include "support/Timing.h"
-#include "llvm/Support/BLAKE3.h"
-#include "llvm/Support/FileSystem.h"
 
 namespace fervor::graph {
 namespace {
@@ -103,25 +102,6 @@ Request readRequest(ArrayRef<char *> arguments) {
   return request;
 }
 
-std::string identityOf(const Toolchain &toolchain, const std::string &executable) {
-  namespace fs = llvm::sys::fs;
-  std::vector<std::string> files{executable};
-  std::error_code error;
-  for (fs::directory_iterator entry(toolchain.libraryDirectory, error), end; entry != end && !error;
-       entry.increment(error))
-    files.push_back(entry->path());
-  llvm::sort(files);
-  llvm::BLAKE3 hash;
-  const Target &target = toolchain.target;
-  hash.update(target.cpu + target.features + std::to_string(target.simdBitWidth));
-  for (const std::string &file : files)
-    if (fs::file_status status; !fs::status(file, status))
-      hash.update(llvm::formatv("{0} {1} {2}", file, status.getSize(),
-                                status.getLastModificationTime().time_since_epoch().count())
-                      .str());
-  return llvm::toHex(hash.final(), /*LowerCase=*/true);
-}
-
 [[noreturn]] void perform(const Request &request, const char *executableName) {
   if (request.timing)
     startTiming();
@@ -130,7 +110,8 @@ std::string identityOf(const Toolchain &toolchain, const std::string &executable
     exitWithError(llvm::toString(target.takeError()));
   target->simdBitWidth = request.vectorBits.value_or(target->simdBitWidth);
   Toolchain toolchain{driver::findLibraryDirectory(executableName), *target, request.verify};
-  toolchain.identity = identityOf(toolchain, driver::findExecutable(executableName));
+  toolchain.identity = digestOf(driver::compilerIdentity(executableName) + target->cpu +
+                                target->features + std::to_string(target->simdBitWidth));
   toolchain.architecture = request.architecture;
   if (request.printsIdentity) {
     llvm::outs() << toolchain.identity << '\n';
