@@ -139,12 +139,18 @@ Value Checker::construct(Param generic, Operands operands, Location location) {
     return {};
   }
   Value made = emitMatch(*match, location);
+  if (observer())
+    observer()->called(match->callee.decl);
   return made && type == generic && weakens(made.type, type) ? retype(made, type) : made;
 }
 
 Value Checker::callRequest(const CallRequest &request, StringRef name, Location location) {
-  if (std::optional<Match> match = selectOverload(*this, request))
-    return emitMatch(*match, location);
+  if (std::optional<Match> match = selectOverload(*this, request)) {
+    Value result = emitMatch(*match, location);
+    if (observer())
+      observer()->called(match->callee.decl);
+    return result;
+  }
   explainOverloads(*this, request, name, location);
   return {};
 }

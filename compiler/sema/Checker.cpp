@@ -57,6 +57,15 @@ void Checker::define(StringRef name, const Value &value, Location location) {
   entry->second.location = location;
   entry->second.evaluatedAfter = nullptr;
   failedCheck |= !value;
+  if (observer())
+    observer()->declared(&entry->second, name);
+}
+
+Value &Checker::bindLocal(Scope &holder, StringRef name, const Value &value) {
+  Value &local = holder.names[name] = value;
+  if (observer())
+    observer()->declared(&local, name);
+  return local;
 }
 
 void Checker::defineParameters(ArrayRef<Param> inputs) {

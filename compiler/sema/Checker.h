@@ -93,6 +93,8 @@ public:
   Param functionConstant(const Value &function);
 
 private:
+  friend class Observer;
+
   struct Scope {
     Scope *parent;
     Checker *owner;
@@ -131,6 +133,9 @@ private:
   Report warning(Location location);
   void warnIfDeprecated(Decl *decl, StringRef spelling, Location location);
   void define(StringRef name, const Value &value, Location location);
+  /// Gives a name a value in `holder`, whether or not it has one there.
+  Value &bindLocal(Scope &holder, StringRef name, const Value &value);
+  Observer *observer() const { return sema.observer && !quiet ? sema.observer : nullptr; }
   void defineParameters(ArrayRef<Param> inputs);
   void enterScratch();
   void discardScratch();
@@ -226,6 +231,7 @@ private:
   std::optional<Value> findMember(const Value &base, StringRef name, Location location);
   Value extendImplicitMember(const Value &base, const Expr *expr);
   Value emitMember(const Value &base, StringRef name, Location location);
+  Value emitMissingMember(const Value &base, StringRef name, Location location);
   std::optional<Value> findStructMember(Param type, StringRef name, Location location);
   std::optional<Value> findTraitMember(Param type, StringRef name, Location location);
   SmallVector<Param> traitsOf(Param type);

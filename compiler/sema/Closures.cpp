@@ -88,6 +88,9 @@ void Checker::captureListed(ArrayRef<syntax::Capture> captures) {
   for (const syntax::Capture &entry : captures) {
     Location location = locate(entry.position);
     Scope *holder = outer->findScope(entry.name);
+    if (holder && observer())
+      observer()->evaluated(*outer, {ExprKind::Name, entry.position, entry.name},
+                            holder->names.lookup(entry.name));
     if (entry.name.empty())
       closure->defaultMode = entry.mode;
     else if (closure->captured.contains(entry.name))
@@ -245,10 +248,10 @@ Value Checker::emitNestedFunction(const syntax::Function &written, const Stmt *s
                                 (decl->type.flags() & ~Signature::Thin) | Signature::Capturing);
   Callee callee{decl, SmallVector<Param, 4>(referencesOf(decl->outerParameters))};
   if (!isMethod && statement)
-    inner.rootScope.names[name] = functionValue(name, {callee}, location);
+    inner.bindLocal(inner.rootScope, name, functionValue(name, {callee}, location));
   inner.emitFunction(*decl, &written, decorators, [&](ArrayRef<Value> arguments) {
     if (isMethod)
-      inner.rootScope.names[statement ? name : ""] = built.self = arguments[0];
+      built.self = inner.bindLocal(inner.rootScope, statement ? name : "", arguments[0]);
     else if (isClosure)
       built.self = inner.place(inner.toRegister(inner.constant(environment, location)), location);
     if (isClosure)

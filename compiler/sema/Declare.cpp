@@ -144,7 +144,7 @@ void Sema::declareMembers(ScopeDecl *scope) {
   auto *module = dyn_cast<ModuleDecl>(scope);
   std::optional<syntax::Block> body = syntax::Block();
   if (module && module->file)
-    body = parseFile(module);
+    body = observer ? observer->parse(*module) : parseFile(module);
   else if (scope->syntax)
     body = scope->syntax->blocks[0];
   if (!body) {

@@ -10,6 +10,8 @@ Value Checker::emitExpr(const Expr *expr, Param expected) {
   Value value = emitExprUnlocated(expr, expected);
   failedCheck |= !value;
   value.location = locate(expr);
+  if (observer())
+    observer()->evaluated(*this, *expr, value);
   mlir::Block *block = builder.getInsertionBlock();
   if (value.is(Form::Place) && builder.getInsertionPoint() != block->begin())
     value.evaluatedAfter = &*std::prev(builder.getInsertionPoint());

@@ -109,6 +109,11 @@ void Checker::emitFunction(FunctionDecl &decl, const syntax::Function *written,
   }
   if (hasNamedResult)
     scope->names[namedResult] = resultSlot;
+  if (written && observer())
+    for (const auto &input :
+         llvm::concat<const syntax::Input>(written->parameters, written->arguments))
+      if (auto local = scope->names.find(input.name); local != scope->names.end())
+        observer()->declared(&local->second, input.name);
   {
     ScopeGuard locals(*this);
     functionScope = scope;

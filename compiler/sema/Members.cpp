@@ -272,8 +272,16 @@ std::optional<Value> Checker::findMember(const Value &base, StringRef name, Loca
 Value Checker::emitMember(const Value &base, StringRef name, Location location) {
   if (!base)
     return {};
-  if (std::optional<Value> member = findMember(base, name, location))
-    return *member;
+  std::optional<Value> member = findMember(base, name, location);
+  if (!member)
+    member = emitMissingMember(base, name, location);
+  if (observer())
+    observer()->selected(*this, base, name, *member);
+  return std::move(*member);
+}
+
+/// What `__getattr__` gives for a name that is no member; or else an error.
+Value Checker::emitMissingMember(const Value &base, StringRef name, Location location) {
   if (base.hasType() && !base.type.isBound()) {
     Value text = constant(sema.literal(params.string(name)), location);
     if (!methodsOf(base.type, "__getattr__").empty()) {

@@ -12,7 +12,7 @@ void Checker::poisonNames(const Expr *pattern, Bind mode) {
   if (pattern->kind == ExprKind::Name || pattern->kind == ExprKind::AsPattern)
     if (mode != Bind::Assign || !findScope(pattern->text))
       if (pattern->text != "_")
-        scope->names[pattern->text] = {};
+        bindLocal(*scope, pattern->text, {});
   for (const Expr *child : pattern->children.drop_front(pattern->kind == ExprKind::Call))
     poisonNames(child, pattern->kind == ExprKind::Binding ? Bind::Var : mode);
 }
@@ -53,7 +53,7 @@ void Checker::bindName(StringRef name, const Value &written, Bind mode, Location
     return define(name, constant(toConstant(written), location), location);
   Value value = decay(written);
   if (!value) {
-    scope->names[name] = {};
+    bindLocal(*scope, name, {});
     return;
   }
   value.pending = nullptr;
@@ -197,6 +197,8 @@ void Checker::bindCase(const Expr *pattern, const Value &subject, Bind mode,
                  std::vector<std::string>(names.begin(), names.end()));
     return poisonNames(pattern, mode);
   }
+  if (observer())
+    observer()->selected(*this, subject, head->text, {});
   Value position = constant(sema.intConstant(params.index(index)), location);
   requireMatch(
       emitBinary("==", callMethod(subject, "__case_index", {}, location), position, location),

@@ -68,6 +68,14 @@ bool Program::hasMain() const {
   return llvm::any_of(sema->mainModule->ordered, [](Decl *decl) { return decl->name == "main"; });
 }
 
+SmallVector<StringAttr> Program::symbolsOf(StringRef name) const {
+  SmallVector<StringAttr> symbols;
+  for (Decl *decl : sema->mainModule->members.lookup(name))
+    if (decl->symbol)
+      symbols.push_back(decl->symbol);
+  return symbols;
+}
+
 FailureOr<SmallVector<ExportedFunction>> Program::exports(bool withMain) {
   ModuleDecl *module = sema->mainModule;
   SmallVector<ExportedFunction> exported;

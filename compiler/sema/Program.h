@@ -23,6 +23,8 @@ struct ProgramOptions {
   /// Whether to keep a copy of each function as sema emitted it, for `litModule`.
   bool keepLit = false;
   syntax::Limits syntaxLimits;
+  /// If set, it may emit operations before those of each statement.
+  std::function<void(mlir::OpBuilder &, Location)> beforeStatement;
 };
 
 struct ExportedFunction {
@@ -68,6 +70,8 @@ public:
 
   /// Whether the checked file defines `main`.
   bool hasMain() const;
+  /// The symbols of what the checked file itself declares under `name`.
+  SmallVector<StringAttr> symbolsOf(StringRef name) const;
   /// The checked file's `@export` functions and, if `withMain`, the C `main` that starts it.
   FailureOr<SmallVector<ExportedFunction>> exports(bool withMain);
   /// Its `declarations` check and lower further functions as the elaborator asks for them.

@@ -169,7 +169,8 @@ void Sema::checkWhole(Decl *decl) {
   if (failed(resolveSignature(decl)))
     return;
   if (auto *function = dyn_cast<FunctionDecl>(decl)) {
-    (void)resolveBody(function);
+    if (!observer || observer->wantsBody(*function))
+      (void)resolveBody(function);
     resolveFolded(function);
   }
   auto *scope = dyn_cast<ScopeDecl>(decl);

@@ -3,6 +3,7 @@
 
 #include "compiler/sema/Decl.h"
 #include "compiler/sema/Known.h"
+#include "compiler/sema/Observer.h"
 #include "compiler/sema/Program.h"
 #include "compiler/sema/Report.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -25,6 +26,7 @@ public:
   mlir::OwningOpRef<mlir::ModuleOp> litFunctions;
   mlir::OwningOpRef<mlir::ModuleOp> generators;
   ModuleDecl *mainModule = nullptr;
+  Observer *observer = nullptr;
   unsigned errorCount = 0;
   /// The source files, and the folders and packages of kernels.
   std::vector<std::string> filesRead;

@@ -14,6 +14,8 @@ void Checker::emitStatements(syntax::Block block) {
 void Checker::emitStatement(const Stmt &statement) {
   Location location = locate(statement.position);
   CrashContext crashContext(location);
+  if (sema.options.beforeStatement)
+    sema.options.beforeStatement(builder, location);
   switch (statement.kind) {
   case StmtKind::Pass:
     return;
@@ -118,6 +120,8 @@ void Checker::emitLocalImport(const Stmt &statement) {
     ArrayRef<Decl *> targets = sema.resolveImport(import);
     auto bind = [&](StringRef name, ArrayRef<Decl *> decls) {
       scope->names[name] = decls.empty() ? Value() : valueOf(decls, name, import->location);
+      if (observer())
+        observer()->imported(&scope->names[name], decls);
     };
     if (import->member != "*") {
       if (!targets.empty() || !isCompilerAlias(import->member))
@@ -154,7 +158,7 @@ Value Checker::declareImplicitly(StringRef name, Param type, Location location) 
                         name.size(), ("var " + name).str());
   mlir::OpBuilder::InsertionGuard insertion(builder);
   builder.setInsertionPointToStart(&functionOp.getBody().front());
-  return functionScope->names[name] = newStorage(type, location, {}, name);
+  return bindLocal(*functionScope, name, newStorage(type, location, {}, name));
 }
 
 Checker::Target Checker::emitTarget(const Expr *expr) {
@@ -181,7 +185,9 @@ Checker::Target Checker::emitTarget(const Expr *expr) {
               "__getattr__",
               "__setattr__",
               {constant(sema.literal(params.string(expr->text)), location)}};
-    target.base = member ? *member : emitMember(base, expr->text, location);
+    target.base = member ? *member : emitMissingMember(base, expr->text, location);
+    if (observer())
+      observer()->selected(*this, base, expr->text, target.base);
   } else if (!base.isRunTime() ||
              (expr->children.size() > 1 && takesParameterIndex(base.type, getter) &&
               methodsOf(base.type, "__setitem__").empty() &&
