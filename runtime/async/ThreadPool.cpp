@@ -11,6 +11,7 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
+#include <span>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,6 +27,15 @@ constexpr int64_t busySpinNanoseconds = 3'000'000;
 /// A loop beyond these runs on its caller alone.
 constexpr int maxConcurrentLoops = 8;
 
+constexpr int maxShares = 64;
+
+/// The items that one thread takes first. It gets the same part of each loop, and so finds in its
+/// own cache what it wrote in the loop before. Then it helps the others.
+struct alignas(64) Share {
+  std::atomic<int64_t> next{0};
+  int64_t end = 0;
+};
+
 /// One parallel loop. Its caller waits only for workers that have joined it, so a worker that is
 /// asleep or without a core delays nobody.
 struct alignas(64) Loop {
@@ -36,13 +46,13 @@ struct alignas(64) Loop {
 
   Word crew{0};
   std::atomic<bool> isTaken{false};
-  std::atomic<int64_t> next{0};
-  int64_t count = 0;
+  int shareCount = 0;
   void (*work)(void *, int64_t) = nullptr;
   void *context = nullptr;
   /// The guarded kernel that started the loop, if one did.
   fervor_hal_cpu_arguments_t *launch = nullptr;
   std::atomic<bool> hasAborted{false};
+  Share shares[maxShares];
 };
 
 struct Guard {
@@ -68,7 +78,8 @@ struct Pool {
 
 constinit Pool pool;
 constinit thread_local bool isInsideLoop = false;
-constinit thread_local bool isWorker = false;
+/// From 1 up, or 0 for a thread that is not the pool's.
+constinit thread_local int workerNumber = 0;
 constinit thread_local Guard *guard = nullptr;
 
 /// False if the work aborted.
@@ -128,17 +139,22 @@ bool spinUntil(Condition holds) {
 void runItems(Loop &loop) {
   auto *work = loop.work;
   void *context = loop.context;
-  int64_t count = loop.count;
+  std::span shares(loop.shares, loop.shareCount);
   auto takeItems = [&] {
-    for (int64_t item; (item = loop.next.fetch_add(1, std::memory_order_relaxed)) < count;)
-      work(context, item);
+    for (size_t turn = 0; turn < shares.size(); ++turn) {
+      Share &share = shares[(workerNumber + turn) % shares.size()];
+      for (int64_t item; share.next.load(std::memory_order_relaxed) < share.end &&
+                         (item = share.next.fetch_add(1, std::memory_order_relaxed)) < share.end;)
+        work(context, item);
+    }
   };
   isInsideLoop = true;
   if (!loop.launch) {
     takeItems();
   } else if (!runGuarded(loop.launch, takeItems)) {
     loop.hasAborted = true;
-    loop.next = count;
+    for (Share &share : shares)
+      share.next = share.end;
   }
   isInsideLoop = false;
 }
@@ -155,8 +171,8 @@ bool join(Loop &loop) {
   return true;
 }
 
-void *serve(void *) {
-  isWorker = true;
+void *serve(void *number) {
+  workerNumber = static_cast<int>(reinterpret_cast<intptr_t>(number));
   pthread_setname_np(pthread_self(), "fervor-worker");
   while (true) {
     uint32_t seen = pool.epoch.load();
@@ -217,7 +233,8 @@ int startWorkers(int wanted) {
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     lock();
     for (pthread_t thread; pool.workers < wanted && !pool.cannotGrow;)
-      if (pthread_create(&thread, &attributes, serve, nullptr) == 0)
+      if (pthread_create(&thread, &attributes, serve,
+                         reinterpret_cast<void *>(intptr_t{pool.workers + 1})) == 0)
         ++pool.workers;
       else
         pool.cannotGrow = true;
@@ -257,12 +274,15 @@ void parallelFor(int64_t count, int64_t maxWorkers, void (*work)(void *, int64_t
     isInsideLoop = wasInside;
     return;
   }
-  loop->count = count;
+  int shares = loop->shareCount = std::min(helpers + 1, maxShares);
+  for (int64_t index = 0, first = 0; index < shares; ++index) {
+    loop->shares[index].next.store(first, std::memory_order_relaxed);
+    loop->shares[index].end = first += count / shares + (index < count % shares);
+  }
   loop->work = work;
   loop->context = context;
   loop->launch = guard ? guard->launch : nullptr;
   loop->hasAborted.store(false, std::memory_order_relaxed);
-  loop->next.store(0, std::memory_order_relaxed);
   loop->crew.store(helpers * Loop::seat, std::memory_order_release);
   announce(helpers);
   runItems(*loop);
@@ -302,7 +322,7 @@ bool runPendingTask() {
   return task != nullptr;
 }
 
-bool isWorkerThread() { return isWorker; }
+bool isWorkerThread() { return workerNumber != 0; }
 
 // Until there are workers, a run need not pay for the shared counter.
 static constexpr uint32_t uncounted = UINT32_MAX;

@@ -14,6 +14,8 @@ comptime _THREAD_WORK = 1 << 15
 comptime _TASK_WORK = 1 << 20
 """The least work that is worth another task, which evens out threads of unequal speed."""
 comptime _TASKS_PER_THREAD = 4
+comptime _WORK_PER_EXTRA_COPY = 50
+"""Finer tasks pack more. An element takes about as long as a multiplication."""
 
 comptime _KEPT_SUMS_BYTES = 4 << 20
 """The most unfinished sums that a task keeps for an epilogue."""
@@ -50,14 +52,29 @@ struct Sharing(ImplicitlyCopyable):
             return
         self.threads = min(parallelism_level(), work // _THREAD_WORK)
         if self.threads > 1:
-            var each = min(pieces(work, self.threads * _TASK_WORK), _TASKS_PER_THREAD)
-            self._divide(product, block, self.threads * each)
+            var whole = self
+            self._divide(product, block, self.threads)
+            var most_copied = self._copied(product, block) + work // _WORK_PER_EXTRA_COPY
+            var most = min(pieces(work, self.threads * _TASK_WORK), _TASKS_PER_THREAD)
+            for each in range(2, most + 1):
+                var finer = whole
+                finer._divide(product, block, self.threads * each)
+                if finer._copied(product, block) <= most_copied:
+                    self = finer
 
     @always_inline
     def count(self) -> Int:
         return self.batches * self.rows * self.columns * self.parts
 
     @always_inline
+    def _copied[dtype: DType, //](self, product: Product[dtype], block: Blocking) -> Int:
+        """Counts the elements that all tasks pack. One that is only read again counts a quarter."""
+        var columns = max(self.columns, pieces(product.n, block.columns))
+        var left = product.m * columns * (4 if block.copies_lhs else 1)
+        var right = product.n * self.rows * (4 if block.copies_rhs else 1)
+        return product.batches * product.k * (left + right) // 4
+
+    @no_inline
     def _divide[dtype: DType, //](mut self, product: Product[dtype], block: Blocking, tasks: Int):
         var m, n = product.m, product.n
         var plenty = 2 * _TASKS_PER_THREAD * self.threads
