@@ -20,7 +20,13 @@ struct Buffer {
 void defineBuffer(nb::module_ &module);
 void defineExecutable(nb::module_ &module);
 void defineModel(nb::module_ &module);
+void defineModuleTrees(nb::module_ &module);
 void defineProfile(nb::module_ &module);
+void definePytrees(nb::module_ &module);
+void defineSlots(nb::module_ &module);
+
+/// Bytes, which remember their hash, and compare as memory.
+nb::object signatureOf(Buffer &buffer);
 
 /// A list of the results of a run.
 nb::object buffersOrRaise(Result<std::vector<Tensor>> outputs);

@@ -61,20 +61,6 @@ nb::object shapeOf(Buffer &buffer) {
   return buffer.shape;
 }
 
-/// Bytes remember their hash, and compare as memory.
-nb::object signatureOf(Buffer &buffer) {
-  if (!buffer.signature.is_valid()) {
-    std::span<const std::byte> shape = std::as_bytes(std::span(buffer.tensor.shape));
-    auto device = std::as_bytes(std::span(&buffer.tensor.device, 1));
-    buffer.signature =
-        checked(PyBytes_FromStringAndSize(nullptr, std::ssize(device) + std::ssize(shape) + 1));
-    auto *bytes = reinterpret_cast<std::byte *>(PyBytes_AS_STRING(buffer.signature.ptr()));
-    bytes = std::ranges::copy(device, bytes).out;
-    *std::ranges::copy(shape, bytes).out = static_cast<std::byte>(buffer.tensor.element);
-  }
-  return buffer.signature;
-}
-
 Buffer reshape(const Buffer &buffer, nb::handle sizes) {
   const Tensor &tensor = buffer.tensor;
   Shape shape = toSizes(sizes);
@@ -143,6 +129,19 @@ std::string describe(const Buffer &buffer) {
 }
 
 } // namespace
+
+nb::object signatureOf(Buffer &buffer) {
+  if (!buffer.signature.is_valid()) {
+    std::span<const std::byte> shape = std::as_bytes(std::span(buffer.tensor.shape));
+    auto device = std::as_bytes(std::span(&buffer.tensor.device, 1));
+    buffer.signature =
+        checked(PyBytes_FromStringAndSize(nullptr, std::ssize(device) + std::ssize(shape) + 1));
+    auto *bytes = reinterpret_cast<std::byte *>(PyBytes_AS_STRING(buffer.signature.ptr()));
+    bytes = std::ranges::copy(device, bytes).out;
+    *std::ranges::copy(shape, bytes).out = static_cast<std::byte>(buffer.tensor.element);
+  }
+  return buffer.signature;
+}
 
 void defineBuffer(nb::module_ &module) {
   nb::class_<Buffer>(module, "Buffer", nb::is_final(), nb::is_weak_referenceable())

@@ -17,7 +17,8 @@ set_target_properties(fervor_launcher PROPERTIES
 add_compile_options(-fexceptions -fPIC)
 add_compile_definitions(NDEBUG)
 nanobind_add_module(fervor_core NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS
-  Buffer.cpp DLPack.cpp Executable.cpp Model.cpp Module.cpp Profile.cpp ReleasedGil.cpp Scalars.cpp)
+  Buffer.cpp DLPack.cpp Executable.cpp Model.cpp Module.cpp ModuleTrees.cpp Profile.cpp Pytrees.cpp
+  ReleasedGil.cpp Scalars.cpp Slots.cpp)
 target_link_libraries(fervor_core PRIVATE fervor_runtime)
 add_dependencies(fervor_core fervor_plugin_cpu)
 set_target_properties(fervor_core PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $ORIGIN/lib/fervor)

@@ -98,7 +98,10 @@ NB_MODULE(_core, module) {
   defineBuffer(module);
   defineExecutable(module);
   defineModel(module);
+  defineModuleTrees(module);
   defineProfile(module);
+  definePytrees(module);
+  defineSlots(module);
   module.def("compiler_path", compilerPath);
   module.def("thread_count", fervor_thread_count);
   module.def("open_device", openTensorDevice, nb::arg("name"));

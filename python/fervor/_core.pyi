@@ -1,7 +1,7 @@
 """The runtime. An element type is one of the codes of Mojo's `DType`."""
 
-from collections.abc import Hashable, Sequence
-from typing import Any, SupportsIndex, final
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, SupportsIndex, TypeAlias, final
 
 import numpy.typing as npt
 
@@ -126,3 +126,30 @@ def read_cache(key: str) -> bytes | None:
 
 def write_cache(key: str, value: bytes) -> None:
     """Does nothing if the entry cannot be stored."""
+
+class Pytrees:
+    def __init__(
+        self, structure: type, leaf: Any, containers: dict[type, Any], named_tuple: Any, /
+    ) -> None: ...
+    def flatten(self, tree: Any, leaves: list[Any], is_leaf: Any, /) -> Any: ...
+    def build(self, structure: Any, leaves: Iterator[Any], /) -> Any: ...
+
+class ModuleTrees:
+    def __init__(self, **classes_and_functions: Any) -> None: ...
+    def describe(self, module: Any, leaves: list[Any], /) -> tuple[Any, ...]: ...
+    def build(self, description: tuple[Any, ...], leaves: Iterator[Any], /) -> Any: ...
+
+_Holders: TypeAlias = list[dict[str, Any]]
+_Slots: TypeAlias = list[tuple[int, str, Any]]
+_Inputs: TypeAlias = list[tuple[int, str, Any, int | None]]
+
+def hold_values(
+    holders: _Holders, guards: _Slots, absent: Any, is_equal: Callable[[Any, Any], bool], /
+) -> bool: ...
+def hold_tensors(holders: _Holders, inputs: _Inputs, tensor: type, /) -> bool:
+    """Whether each slot has an untraced tensor of the given signature."""
+
+def read_buffers(holders: _Holders, inputs: _Inputs, buffers: list[Buffer], /) -> None: ...
+def write_constants(holders: _Holders, writes: _Slots, /) -> None: ...
+def write_outputs(holders: _Holders, writes: _Slots, outputs: list[Any], /) -> None: ...
+def make_tensors(tensor: type, types: Sequence[Any], buffers: Sequence[Buffer], /) -> list[Any]: ...

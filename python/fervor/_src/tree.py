@@ -6,6 +6,8 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from fervor._core import Pytrees
+
 T = TypeVar("T")
 IsLeaf: TypeAlias = Callable[[Any], bool] | None
 
@@ -86,47 +88,20 @@ def register_pytree_node(
     _containers[cls] = _Container(flatten_fn, unflatten_fn)
 
 
-def _container(kind: type) -> _Container | None:
-    found = _containers.get(kind)
-    if found is None and issubclass(kind, tuple) and hasattr(kind, "_fields"):
-        return _NAMED_TUPLE
-    return found
-
-
-def _flatten(tree: Any, leaves: list[Any], is_leaf: IsLeaf) -> PyTreeDef:
-    container = _container(type(tree)) if isinstance(tree, tuple) else _containers.get(type(tree))
-    if container is None or (is_leaf is not None and is_leaf(tree)):
-        leaves.append(tree)
-        return _LEAF
-    children, data = container.flatten(tree)
-    # A compiled call flattens its arguments, so this avoids a call for each leaf, a comprehension,
-    # and NamedTuple's own constructor.
-    parts = []
-    for x in children:
-        if type(x) in _containers or isinstance(x, tuple):
-            parts.append(_flatten(x, leaves, is_leaf))
-        else:
-            leaves.append(x)
-            parts.append(_LEAF)
-    return tuple.__new__(PyTreeDef, (type(tree), data, tuple(parts)))
+_pytrees = Pytrees(PyTreeDef, _LEAF, _containers, _NAMED_TUPLE)
 
 
 def tree_flatten(tree: Any, is_leaf: IsLeaf = None) -> tuple[list[Any], PyTreeDef]:
     """The leaves and the structure. A dict's leaves are in the order of its sorted keys."""
     leaves: list[Any] = []
     try:
-        return leaves, _flatten(tree, leaves, is_leaf)
+        return leaves, _pytrees.flatten(tree, leaves, is_leaf)
     except RecursionError:
         raise ValueError("this pytree contains itself, or is nested too deeply") from None
 
 
-def build(structure: PyTreeDef, leaves: Iterator[Any]) -> Any:
-    """`tree_unflatten`, for callers that know the number of leaves to be right."""
-    kind, data, children = structure
-    if kind is None:
-        return next(leaves)
-    items = [next(leaves) if child is _LEAF else build(child, leaves) for child in children]
-    return _containers.get(kind, _NAMED_TUPLE).unflatten(data, items)
+build = _pytrees.build
+"""`tree_unflatten` from an iterator, for callers that know the number of leaves to be right."""
 
 
 def tree_unflatten(treedef: PyTreeDef, leaves: Iterable[Any]) -> Any:

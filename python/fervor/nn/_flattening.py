@@ -7,20 +7,17 @@ compiled call may do this to its arguments, so the structure is made of plain tu
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from fervor._core import ModuleTrees
 from fervor._src import tree
 from fervor._src.autograd.cells import STATE, Role, new_state
 from fervor._src.autograd.effects import Stateful, attributes
 from fervor._src.convert import as_tensor
 from fervor._src.tensor import Tensor
 
-_STATIC, _TENSOR, _SHARED, _MODULE, _SEQUENCE, _MAPPING, _NODE, _UNHASHABLE = range(8)
-_SIMPLE = {bool, int, float, str, type(None)}
-_TEXT = frozenset([str])
 _FOREIGN = "_foreign_leaves"
 
 
@@ -48,45 +45,51 @@ class _Unhashable:
             return False
 
 
-def _describe(value: Any, leaves: list[Any], seen: dict[int, int]) -> tuple[Any, ...]:
-    kind = type(value)
-    if kind is Tensor and value._trace is not STATE:
-        leaves.append(value)
-        return _TENSOR, None, False
-    if kind is Tensor or isinstance(value, Composite):
-        if id(value) in seen:
-            return _SHARED, seen[id(value)]
-        seen[id(value)] = len(seen)
-        if kind is Tensor:
-            leaves.append(value)
-            cell = value._data
-            if cell.kind == "leaf":
-                cell.kind = "parameter"
-            return _TENSOR, cell.kind, cell.read("requires_grad")
-        slots = attributes(value)
-        return _MODULE, kind, tuple(slots), _describe_all(slots.values(), leaves, seen)
-    if kind is tuple and _TEXT.issuperset(map(type, value)):
-        return _STATIC, value, kind
-    if kind is list or kind is tuple:
-        return _SEQUENCE, kind, _describe_all(value, leaves, seen)
-    if kind is dict or kind is OrderedDict:
-        return _MAPPING, kind, tuple(value), _describe_all(value.values(), leaves, seen)
+def _role_of(x: Tensor) -> tuple[str, bool]:
+    cell = x._data
+    if cell.kind == "leaf":
+        cell.kind = "parameter"
+    return cell.kind, cell.read("requires_grad")
+
+
+def _with_role(leaf: Any, role: tuple[str, bool]) -> Any:
+    if isinstance(leaf, np.ndarray):
+        leaf = as_tensor(leaf)
+    if type(leaf) is not Tensor:
+        return leaf
+    return new_state(leaf, Role(role[0], role[1] and leaf._type.dtype.kind == "f"))
+
+
+def _flatten_other(value: Any) -> tuple[list[Any], Any]:
+    """The parts of a node of a pytree and its structure, or else no parts and a setting."""
     items, structure = tree.tree_flatten(value, lambda node: isinstance(node, Composite))
     if structure.kind is not None:
-        return _NODE, structure, _describe_all(items, leaves, seen)
+        return items, structure
     try:
         hash(value)
     except TypeError:
-        return _UNHASHABLE, _Unhashable(value)
-    return _STATIC, value, kind
+        return [], _Unhashable(value)
+    return [], (value, type(value))
 
 
-def _describe_all(values: Any, leaves: list[Any], seen: dict[int, int]) -> tuple[Any, ...]:
-    # Here and in `_build`, a loop is quicker than a comprehension.
-    specs = []
-    for x in values:
-        specs.append((_STATIC, x, type(x)) if type(x) in _SIMPLE else _describe(x, leaves, seen))
-    return tuple(specs)
+def _build_other(data: Any, items: tuple[Any, ...]) -> Any:
+    if isinstance(data, tree.PyTreeDef):
+        return tree.build(data, iter(items))
+    return data.value if isinstance(data, _Unhashable) else data[0]
+
+
+_trees = ModuleTrees(
+    tensor=Tensor,
+    state=STATE,
+    module=Composite,
+    ordered_dict=OrderedDict,
+    attributes=attributes,
+    role_of=_role_of,
+    with_role=_with_role,
+    new_module=Stateful.__new__,
+    flatten_other=_flatten_other,
+    build_other=_build_other,
+)
 
 
 def flatten(module: Composite) -> tuple[list[Any], tuple[Any, ...]]:
@@ -94,40 +97,11 @@ def flatten(module: Composite) -> tuple[list[Any], tuple[Any, ...]]:
     if foreign is not None:
         return foreign
     leaves: list[Any] = []
-    return leaves, _describe(module, leaves, {})
-
-
-def _build(spec: tuple[Any, ...], leaves: Iterator[Any], made: list[Any]) -> Any:
-    tag = spec[0]
-    if tag == _TENSOR:
-        leaf = next(leaves)
-        if spec[1] is not None:
-            if isinstance(leaf, np.ndarray):
-                leaf = as_tensor(leaf)
-            if type(leaf) is Tensor and leaf._trace is not STATE:
-                leaf = new_state(leaf, Role(spec[1], spec[2] and leaf._type.dtype.kind == "f"))
-            made.append(leaf)
-        return leaf
-    if tag == _SHARED:
-        return made[spec[1]]
-    if tag == _UNHASHABLE:
-        return spec[1].value
-    if tag == _MODULE:
-        module = Stateful.__new__(spec[1])
-        made.append(module)
-    items = []
-    for part in spec[-1]:
-        items.append(part[1] if part[0] == _STATIC else _build(part, leaves, made))
-    if tag == _MODULE:
-        vars(module).update(zip(spec[2], items, strict=True))
-        return module
-    if tag == _NODE:
-        return tree.build(spec[1], iter(items))
-    return spec[1](items if tag == _SEQUENCE else zip(spec[2], items, strict=True))
+    return leaves, _trees.describe(module, leaves)
 
 
 def unflatten(spec: tuple[Any, ...], leaves: list[Any]) -> Any:
-    module = _build(spec, iter(leaves), [])
+    module = _trees.build(spec, iter(leaves))
     # After `tree_map` to shapes, names or axes, nothing else tells the leaves from the settings.
     if set(map(type, leaves)) - {Tensor}:
         vars(module)[_FOREIGN] = leaves, spec

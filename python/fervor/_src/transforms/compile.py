@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, overload
 
-from fervor._core import Buffer
+from fervor._core import Buffer, make_tensors
 from fervor._src import primitives as p
 from fervor._src import tree
 from fervor._src.autograd.cells import STATE
@@ -266,12 +266,7 @@ class CompiledFunction:
             y = _new(Tensor)
             y._type, y._trace, y._data = shortcut.types[0], None, outputs[0]
             return y
-        results = []
-        for position, output_type in enumerate(shortcut.types):
-            y = _new(Tensor)
-            y._type, y._trace, y._data = output_type, None, outputs[position]
-            results.append(y)
-        return shortcut.results.fill(results)
+        return shortcut.results.fill(make_tensors(Tensor, shortcut.types, outputs))
 
     def _prepare(self, shortcut_key: Hashable, call: Call) -> _Shortcut | None:
         """Finds or compiles the entry for a call. None means that it must run uncompiled."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from operator import is_
 from typing import Any, NamedTuple
 
+from fervor import _core
 from fervor._core import Buffer
 from fervor._src import tree
 from fervor._src.autograd.cells import STATE, Role, new_state
@@ -21,8 +22,6 @@ from fervor._src.shapes import TensorType
 from fervor._src.state import state
 from fervor._src.tensor import Tensor
 from fervor._src.transforms.arguments import Template
-
-_new = object.__new__
 
 
 class _Gone(Trace):
@@ -116,14 +115,10 @@ class Footprint:
             holders = [leaves[i]._data.slots for i in self.positions] + holders
             if self.sharing is not None and sharing_of(holders) != self.sharing:
                 return None
-        for holder, key, expected in self.guards:
-            value = holders[holder].get(key, ABSENT)
-            if value is not expected and not _is_equal(value, expected):
-                return None
-        for holder, key, signature, _ in self.inputs:
-            x = holders[holder].get(key)
-            if type(x) is not Tensor or x._trace is not None or x._data.signature != signature:
-                return None
+        if not _core.hold_values(holders, self.guards, ABSENT, _is_equal):
+            return None
+        if not _core.hold_tensors(holders, self.inputs, Tensor):
+            return None
         for slots, size in self.sizes:
             if len(slots) != size:
                 return None
@@ -145,9 +140,7 @@ class Footprint:
         pull: Pull | None,
     ) -> Any:
         """Runs the plan. `buffers` must be the only list that holds its inputs."""
-        for holder, key, _, place in self.inputs:
-            if place is not None:
-                buffers[place] = holders[holder][key]._data
+        _core.read_buffers(holders, self.inputs, buffers)
         operands = self._operands(buffers, leaves) if pull else []
         finished: list[Sequence[Buffer]] = []
         try:
@@ -158,15 +151,9 @@ class Footprint:
             if not finished:
                 self._restore(buffers, holders, leaves)
             else:
-                outputs = []
-                for output_type, buffer in zip(types, finished[0], strict=True):
-                    y = _new(Tensor)
-                    y._type, y._trace, y._data = output_type, None, buffer
-                    outputs.append(y)
-                for holder, key, index in self.tensor_writes:
-                    holders[holder][key] = outputs[index]
-                for holder, key, value in self.constant_writes:
-                    holders[holder][key] = value
+                outputs = _core.make_tensors(Tensor, types, finished[0])
+                _core.write_outputs(holders, self.tensor_writes, outputs)
+                _core.write_constants(holders, self.constant_writes)
 
         results = outputs[: self.result_count]
         if pull:
