@@ -63,6 +63,7 @@ void Compilation::startFrontEnd() {
   options.searchPaths.push_back(libraryDirectory);
   options.keepLit = invocation.product == Product::Lit;
   options.syntaxLimits = invocation.syntaxLimits;
+  options.beforeStatement = hooks.beforeStatement;
   program.emplace(&context, std::move(options));
 }
 
@@ -128,6 +129,8 @@ LogicalResult Compilation::compileSource() {
   startFrontEnd();
   if (failed(program->checkFile(invocation.input)) || diagnostics.hadError())
     return failure();
+  if (hooks.afterChecking && failed(hooks.afterChecking(*program)))
+    return failure();
   if (invocation.product == Product::Lit)
     return write(program->litModule());
   if (invocation.product == Product::Generators)
@@ -140,6 +143,8 @@ LogicalResult Compilation::compileSource() {
     forHost.prebuilt = &prebuilt->functions;
   mlir::ModuleOp module = elaborateExports(*program, withMain, forHost);
   if (!module || diagnostics.hadError() || failed(verifyIfAsked(module)))
+    return failure();
+  if (hooks.afterElaborating && failed(hooks.afterElaborating(module)))
     return failure();
 
   device::DeviceCode::Settings settings{program->params(), invocation.elaboration,

@@ -13,7 +13,16 @@ namespace fervor::driver {
 
 class Compilation {
 public:
+  /// Where a tool takes part. One that keeps the cache must add to the invocation's `spelling`.
+  struct Hooks {
+    std::function<void(mlir::OpBuilder &, Location)> beforeStatement;
+    std::function<LogicalResult(sema::Program &)> afterChecking;
+    std::function<LogicalResult(mlir::ModuleOp)> afterElaborating;
+  };
+
   Compilation(Invocation invocation, const char *executableName);
+
+  Hooks hooks;
 
   /// Writes the output or, to run the program, loads it.
   LogicalResult perform();

@@ -242,7 +242,7 @@ FailureOr<Operation *> BodyBuilder::emitPopOperation(Operation *op, ConcreteType
   bool hasResult = type && (type->size || !isForeign);
   Operation *emitted = builder.insert(Operation::create(
       location, op->getName(), hasResult ? mlir::TypeRange(type->lowered) : mlir::TypeRange(),
-      operands, mlir::NamedAttrList(), op->getPropertiesStorage(), mlir::BlockRange(), 0));
+      operands, op->getRawDictionaryAttrs(), op->getPropertiesStorage(), mlir::BlockRange(), 0));
   for (StringAttr name : op->getName().getAttributeNames()) {
     auto expression = dyn_cast_or_null<Param>(op->getInherentAttr(name).value_or(nullptr));
     if (!expression)
