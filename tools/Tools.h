@@ -7,6 +7,9 @@ namespace fervor::tools {
 
 /// A tool defines its entry with `constinit`, so that it costs nothing at start-up.
 extern const driver::Subcommand formatCommand;
+extern const driver::Subcommand lspCommand;
+extern const driver::Subcommand replCommand;
+extern const driver::Subcommand testCommand;
 
 driver::Subcommands allTools();
 

@@ -11,6 +11,9 @@ namespace fervor::tools {
 driver::Subcommands allTools() {
   static constexpr const driver::Subcommand *tools[] = {
       &formatCommand,
+      &lspCommand,
+      &replCommand,
+      &testCommand,
   };
   return tools;
 }
