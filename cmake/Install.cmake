@@ -5,6 +5,7 @@ install(TARGETS fervor_runtime fervor_program DESTINATION ${home}/lib/fervor)
 install(FILES ${FERVOR_LIBRARY_DIR}/libbuiltins.a ${FERVOR_LIBRARY_DIR}/std.mojoc
   ${FERVOR_LIBRARY_DIR}/std.prebuilt
   DESTINATION ${home}/lib/fervor)
+install(DIRECTORY stdlib/std DESTINATION ${home}/lib/fervor/source FILES_MATCHING PATTERN *.mojo)
 install(FILES runtime/hal/hal.h runtime/model/fervor.h DESTINATION ${home}/include)
 install(TARGETS fervor_core DESTINATION ${home})
 if(SKBUILD)

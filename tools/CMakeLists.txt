@@ -28,3 +28,7 @@ find_file(FERVOR_BUILTINS REQUIRED NO_DEFAULT_PATH
   PATHS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/lib
   PATH_SUFFIXES linux ${LLVM_HOST_TRIPLE})
 configure_file(${FERVOR_BUILTINS} ${PROJECT_BINARY_DIR}/lib/fervor/libbuiltins.a COPYONLY)
+
+# The language server shows the source of `std`, and reads its docstrings there.
+file(MAKE_DIRECTORY ${FERVOR_LIBRARY_DIR}/source)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/stdlib/std ${FERVOR_LIBRARY_DIR}/source/std SYMBOLIC)

@@ -240,6 +240,12 @@ def test_coverage(run, tmp_path):
     lines = enumerate(COUNTED.splitlines(), 1)
     expected = [f"{number},{line.split('# ')[1]}" for number, line in lines if "# " in line]
     assert re.findall(r"^DA:(.*)", record, re.M) == expected
-    assert re.findall(r"FNDA:(.*)", record) == "6,twice 3,sign 0,never 2,Sum.up_to 1,stop".split()
+    assert re.findall(r"FNDA:(.*)", record) == [
+        "6,twice",
+        "3,sign",
+        "0,never",
+        "2,Sum.up_to",
+        "1,stop",
+    ]
     if shutil.which("genhtml"):
         subprocess.run(["genhtml", "-q", "-o", "html", "lcov.info"], cwd=tmp_path, check=True)
