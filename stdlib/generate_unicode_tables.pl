@@ -64,7 +64,7 @@ sub print_grapheme_table {
 }
 
 print '"""Data of Unicode ', Unicode::UCD::UnicodeVersion(),
-    ', written by `stdlib/generate_unicode_tables.pl`."""', "\n";
+    ', written by `stdlib/generate_unicode_tables.pl`."""', "\n# fmt: off\n";
 print_case_table("_TO_LOWER", "Simple_Lowercase_Mapping");
 print_case_table("_TO_UPPER", "Simple_Uppercase_Mapping");
 print_expansion_table();

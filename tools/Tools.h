@@ -6,6 +6,9 @@
 namespace fervor::tools {
 
 /// A tool defines its entry with `constinit`, so that it costs nothing at start-up.
+extern const driver::Subcommand completionCommand;
+extern const driver::Subcommand docCommand;
+extern const driver::Subcommand fixCommand;
 extern const driver::Subcommand formatCommand;
 extern const driver::Subcommand lspCommand;
 extern const driver::Subcommand replCommand;

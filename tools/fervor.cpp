@@ -10,10 +10,8 @@ namespace fervor::tools {
 
 driver::Subcommands allTools() {
   static constexpr const driver::Subcommand *tools[] = {
-      &formatCommand,
-      &lspCommand,
-      &replCommand,
-      &testCommand,
+      &formatCommand, &fixCommand,  &docCommand,        &lspCommand,
+      &replCommand,   &testCommand, &completionCommand,
   };
   return tools;
 }

@@ -181,7 +181,7 @@ constexpr std::pair<StringRef, Command> commands[] = {
 };
 
 /// Commands that users of Mojo may try.
-constexpr StringRef missingCommands[] = {"debug", "doc", "repl", "test"};
+constexpr StringRef missingCommands[] = {"debug"};
 
 /// Takes one flag, and its value, off the front of `arguments`.
 Error parseFlag(ArrayRef<StringRef> &arguments, Invocation &invocation) {

@@ -219,10 +219,9 @@ ModuleDecl *Sema::resolveModulePath(ImportDecl *import, StringRef written) {
       if (ModuleDecl *standard = findModule(("std." + step).str());
           standard && (!next || !findModule(written))) {
         if (const Stmt *statement = import->syntax) {
-          syntax::Position name = statement->position;
-          name.column += strlen("from ");
           import->module->legacy.report(
-              statement->kind == StmtKind::Import ? import->location : locate(import->module, name),
+              statement->kind == StmtKind::Import ? import->location
+                                                  : locate(import->module, statement->position),
               "import without std", "the standard library is now spelt 'std." + step + "'",
               step.size(), ("std." + step).str());
         }

@@ -1,6 +1,7 @@
 // Every spelling from before Mojo 1.2 that the parser accepts, and its rewriting.
 #include "compiler/syntax/Legacy.h"
 
+#include "compiler/syntax/LegacyCollector.h"
 #include "compiler/syntax/Parser.h"
 #include "support/Diagnostics.h"
 
@@ -17,7 +18,12 @@ bool isInitializer(StringRef name) {
   return name == "__init__" || name == "__copyinit__" || name == "__moveinit__";
 }
 
+thread_local LegacyCollector *collector = nullptr;
+
 } // namespace
+
+LegacyCollector::LegacyCollector() { collector = this; }
+LegacyCollector::~LegacyCollector() { collector = nullptr; }
 
 void LegacyReporter::report(Location location, StringRef older, StringRef current) {
   report(location, older, "'" + older + "' is an older spelling; write '" + current + "'",
@@ -34,6 +40,8 @@ void LegacyReporter::report(Location location, StringRef kind, const Twine &mess
 
 void LegacyReporter::report(Location location, StringRef kind, const Twine &message,
                             ArrayRef<Edit> edits) {
+  if (collector)
+    return collector->found.push_back({location, kind.str(), message.str(), edits});
   if (!reported.insert(kind).second)
     return;
   mlir::InFlightDiagnostic warning = mlir::emitWarning(location, message);
@@ -70,6 +78,25 @@ size_t Parser::afterParameters(const Stmt &declaration) const {
 LegacyReporter::Edit Parser::editAfter(size_t kept, size_t last, const Twine &replacement) const {
   return {source.locate(source.positionOf(tokens[kept].end)), tokens[last].end - tokens[kept].end,
           replacement.str()};
+}
+
+/// Adds the edits that rename an argument in the function that has just been parsed, from the token
+/// at `first`. Fails if the new name has another use there.
+bool Parser::renameArgument(size_t first, StringRef older, StringRef current,
+                            SmallVectorImpl<LegacyReporter::Edit> &edits) const {
+  for (size_t index = first; index < cursor && older != current; ++index) {
+    const Token &token = tokens[index];
+    bool followsSeparator =
+        tokens[index - 1].kind == Tok::Comma || tokens[index - 1].opensBracket();
+    if (token.kind != Tok::Name || tokens[index - 1].kind == Tok::Dot ||
+        (followsSeparator && tokens[index + 1].kind == Tok::Equal))
+      continue;
+    if (token.text == current)
+      return false;
+    if (token.text == older)
+      edits.push_back({source.locate(token.position), token.end - token.begin, current.str()});
+  }
+  return true;
 }
 
 /// The text from `position` to the end of the last token on its line.
@@ -336,7 +363,13 @@ void Parser::upgradeLifecycleMethod(Stmt &declaration, Function &function) {
   SmallVector<Input> arguments(function.arguments);
   StringRef name = declaration.name;
   if (name == "__del__" && !arguments.empty()) {
-    legacy.report(source.locate(declaration.position), name, "__deinit__");
+    SmallVector<LegacyReporter::Edit, 2> edits{
+        {source.locate(declaration.position), unsigned(name.size()), "__deinit__"}};
+    size_t self = indexOfToken(arguments.front().position);
+    if (arguments.front().convention != Convention::Deinit)
+      edits.push_back(editAfter(afterParameters(declaration), self, "deinit " + tokens[self].text));
+    legacy.report(edits.front().location, name,
+                  "'__del__' is an older spelling; write '__deinit__'", edits);
     declaration.name = "__deinit__";
     arguments.front().convention = Convention::Deinit;
     function.arguments = source.save(arguments);
@@ -347,18 +380,26 @@ void Parser::upgradeLifecycleMethod(Stmt &declaration, Function &function) {
   Input &other = arguments.back();
   bool copies = name == "__copyinit__";
   StringRef keyword = copies ? "copy" : "move";
+  SmallVector<LegacyReporter::Edit> edits;
   if (copies || name == "__moveinit__") {
     std::string current =
         ("__init__(out self, *, " + Twine(copies ? "" : "deinit ") + keyword + ": Self)").str();
-    StringRef line = restOfLine(declaration.position);
-    reportLegacy(declaration.position, name,
-                 "'" + name + "' is an older spelling; write '" + current + "'",
-                 line.take_front(line.rfind(')') + 1), current);
+    Location location = source.locate(declaration.position);
+    size_t body = skipBrackets(afterParameters(declaration));
+    edits.push_back({location,
+                     tokens[body - 1].end - tokens[indexOfToken(declaration.position)].begin,
+                     current});
+    if (!renameArgument(body, other.name, keyword, edits))
+      edits.clear();
+    legacy.report(location, name, "'" + name + "' is an older spelling; write '" + current + "'",
+                  edits);
   } else if (name == "__init__" && other.name == "take" && other.binding == Binding::Keyword &&
              other.convention == Convention::Deinit) {
-    reportLegacy(other.position,
-                 "take=", "'take' in a move initializer is an older spelling; write 'move'", "take",
-                 "move");
+    if (!renameArgument(indexOfToken(other.position), "take", "move", edits))
+      edits.clear();
+    legacy.report(source.locate(other.position),
+                  "take=", "'take' in a move initializer is an older spelling; write 'move'",
+                  edits);
   } else {
     return;
   }

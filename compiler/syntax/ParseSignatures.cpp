@@ -279,6 +279,7 @@ void Parser::parseEffects(Function &function, SignatureKind kind) {
     } else if (acceptEffect("abi", function.hasAbi)) {
       markNext(Role::Trailer);
       expect(Tok::LeftParen, "after 'abi'");
+      llvm::SaveAndRestore inside(openBrackets, openBrackets + 1);
       if (!at(Tok::String) || (peek().text != "C" && peek().text != "Mojo"))
         failExpecting("\"C\" or \"Mojo\"");
       function.cAbi = take().text == "C";

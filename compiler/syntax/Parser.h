@@ -191,6 +191,8 @@ private:
   size_t afterParameters(const Stmt &declaration) const;
   LegacyReporter::Edit editAfter(size_t kept, size_t last, const Twine &replacement) const;
   LegacyReporter::Edit addConformance(const Stmt &declaration, StringRef entry) const;
+  bool renameArgument(size_t first, StringRef older, StringRef current,
+                      SmallVectorImpl<LegacyReporter::Edit> &edits) const;
   StringRef restOfLine(Position position) const;
   void replaceToken(Tok kind, StringRef text);
   void upgradeKeyword();

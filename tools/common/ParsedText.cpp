@@ -22,4 +22,19 @@ std::unique_ptr<ParsedText> ParsedText::parse(MLIRContext &context, StringRef pa
   return parsed;
 }
 
+size_t ParsedText::tokenAt(syntax::Position position) const {
+  auto found = llvm::partition_point(outline.tokens, [&](const syntax::Token &token) {
+    return std::tie(token.position.line, token.position.column) <
+           std::tie(position.line, position.column);
+  });
+  return found - outline.tokens.begin();
+}
+
+size_t ParsedText::nextStatement(size_t index) const {
+  do
+    ++index;
+  while (token(index).kind != syntax::Tok::End && outline.roles[index] != syntax::Role::StartsLine);
+  return index;
+}
+
 } // namespace fervor::tools

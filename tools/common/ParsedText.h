@@ -13,10 +13,18 @@ struct ParsedText {
   /// silence. `content` must outlive the result, which is null after an error.
   static std::unique_ptr<ParsedText> parse(MLIRContext &context, StringRef path, StringRef content);
 
-  /// The token as it is written.
-  StringRef spelling(size_t token) const {
-    return text.slice(outline.tokens[token].begin, outline.tokens[token].end);
+  /// `End`, for any index past the last.
+  const syntax::Token &token(size_t index) const {
+    return outline.tokens[std::min(index, outline.tokens.size() - 1)];
   }
+  /// The token as it is written.
+  StringRef spelling(size_t index) const {
+    return text.slice(token(index).begin, token(index).end);
+  }
+  /// The index of the first token that does not begin before `position`.
+  size_t tokenAt(syntax::Position position) const;
+  /// The index of the next token that starts a statement or a clause, or else of `End`.
+  size_t nextStatement(size_t index) const;
 
   /// Without any byte-order mark.
   StringRef text;

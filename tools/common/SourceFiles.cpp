@@ -17,17 +17,11 @@ llvm::Error cannot(StringRef action, StringRef path, std::error_code error) {
 }
 
 llvm::Error addFilesBelow(StringRef folder, std::vector<std::string> &files) {
-  std::vector<std::string> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; entry != end && !error;
-       entry.increment(error))
-    if (!llvm::sys::path::filename(entry->path()).starts_with("."))
-      entries.push_back(entry->path());
-  if (error)
-    return cannot("list", folder, error);
-  llvm::sort(entries);
-  for (std::string &entry : entries) {
-    if (fs::get_file_type(entry, /*Follow=*/false) == fs::file_type::directory_file) {
+  llvm::Expected<std::vector<std::string>> entries = listFolder(folder);
+  if (!entries)
+    return entries.takeError();
+  for (std::string &entry : *entries) {
+    if (isRealFolder(entry)) {
       if (llvm::Error failure = addFilesBelow(entry, files))
         return failure;
     } else if (hasMojoExtension(entry) && fs::is_regular_file(entry)) {
@@ -44,6 +38,30 @@ std::string countOfFiles(unsigned count) {
 } // namespace
 
 bool hasMojoExtension(StringRef path) { return path.ends_with(".mojo") || path.ends_with(".🔥"); }
+
+bool isRealFolder(StringRef path) {
+  return fs::get_file_type(path, /*Follow=*/false) == fs::file_type::directory_file;
+}
+
+std::optional<std::string> findPackageFile(StringRef folder) {
+  for (StringRef name : {"/__init__.mojo", "/__init__.🔥"})
+    if (fs::is_regular_file(folder + name))
+      return (folder + name).str();
+  return std::nullopt;
+}
+
+llvm::Expected<std::vector<std::string>> listFolder(StringRef folder) {
+  std::vector<std::string> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end && !error;
+       entry.increment(error))
+    if (!llvm::sys::path::filename(entry->path()).starts_with("."))
+      entries.push_back(entry->path());
+  if (error)
+    return cannot("list", folder, error);
+  llvm::sort(entries);
+  return entries;
+}
 
 llvm::Expected<std::vector<std::string>> findSourceFiles(ArrayRef<StringRef> paths) {
   std::vector<std::string> files;

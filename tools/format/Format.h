@@ -1,4 +1,4 @@
-// Lays out Mojo source in the standard style. docs/tools.md describes it.
+// Lays out Mojo source in the standard style. docs/source-tools.md describes it.
 #pragma once
 
 #include "support/LLVM.h"

@@ -20,22 +20,15 @@ public:
       unsigned blankLines = addComments(first);
       if (tokens[first].kind == Tok::End)
         return page.text();
-      size_t end = nextStatement(first);
+      size_t end = parsed.nextStatement(first);
       while (tokens[end].indent == 0)
-        end = nextStatement(end);
+        end = parsed.nextStatement(end);
       addWrittenLine(first, end, blankLines);
       first = end;
     }
   }
 
 private:
-  size_t nextStatement(size_t index) const {
-    do
-      ++index;
-    while (tokens[index].kind != Tok::End && parsed.outline.roles[index] != Role::StartsLine);
-    return index;
-  }
-
   size_t depth() const { return columns.size() - 1; }
 
   void leaveBlocksRightOf(size_t column) {
@@ -77,7 +70,7 @@ private:
     SmallVector<Entry, 1> entries;
     bool keepsLayout = offDepth || asksToBeKept(first, end);
     for (size_t start = first, level = depth(); start != end && !keepsLayout;) {
-      size_t next = nextStatement(start);
+      size_t next = parsed.nextStatement(start);
       Entry &entry = entries.emplace_back(describe(start, next, level));
       keepsLayout = !formatStatement(start, next, entry);
       level += entry.opensBlock;

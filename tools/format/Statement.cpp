@@ -10,6 +10,9 @@ namespace {
 
 using syntax::Enclosable;
 
+/// The search for breaks tries each pair, so a long chain of assignments gets only its last few.
+constexpr size_t mostOptionalPairs = 8;
+
 /// What stands directly inside a pair of brackets.
 struct Contents {
   explicit Contents(ArrayRef<Leaf> inside) {
@@ -68,8 +71,11 @@ public:
         ++index;
       else
         index = readToken(index);
-      if (inPart && index == part->end)
-        enclose(partStart, (part++)->kind);
+      if (inPart && index == part->end) {
+        if (size_t(parts.end() - part) <= mostOptionalPairs || part[mostOptionalPairs].first >= end)
+          enclose(partStart, part->kind);
+        ++part;
+      }
     }
     readComments(end, /*withLines=*/false);
     if (Contents(leaves).hasCommentLine)

@@ -1,4 +1,5 @@
 """Data of Unicode 14.0.0, written by `stdlib/generate_unicode_tables.pl`."""
+# fmt: off
 
 comptime _TO_LOWER: Array[Int32, 728] = [
     65, 90, 1, 32, 192, 214, 1, 32,
