@@ -14,7 +14,7 @@ comptime SUM_THREADS = 256
 
 comptime Matrix = LayoutTensor[DType.float32, Layout.row_major[2]()]
 comptime SharedTile = LayoutTensor[
-    DType.float32, Layout.row_major(TILE, TILE), address_space = AddressSpace.SHARED
+    DType.float32, Layout.row_major(TILE, TILE), address_space=AddressSpace.SHARED
 ]
 comptime Floats = Pointer[Float32, MutUnsafeAnyOrigin]
 

@@ -13,7 +13,7 @@ struct SquaredReLU:
         target: StaticString
     ](
         result: OutputTensor,
-        x: InputTensor[dtype = result.dtype, rank = result.rank],
+        x: InputTensor[dtype=result.dtype, rank=result.rank],
         ctx: DeviceContextPtr,
     ):
         @always_inline

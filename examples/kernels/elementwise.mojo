@@ -13,7 +13,7 @@ struct Softsign:
         target: StaticString
     ](
         result: OutputTensor,
-        x: InputTensor[dtype = result.dtype, rank = result.rank],
+        x: InputTensor[dtype=result.dtype, rank=result.rank],
         ctx: DeviceContextPtr,
     ):
         @always_inline
@@ -33,7 +33,7 @@ struct Power[exponent: Int]:
         target: StaticString
     ](
         result: OutputTensor,
-        x: InputTensor[dtype = result.dtype, rank = result.rank],
+        x: InputTensor[dtype=result.dtype, rank=result.rank],
         ctx: DeviceContextPtr,
     ):
         @always_inline

@@ -15,7 +15,7 @@ struct Smooth:
         target: StaticString
     ](
         result: OutputTensor[rank=1],
-        x: InputTensor[dtype = result.dtype, rank=1],
+        x: InputTensor[dtype=result.dtype, rank=1],
         ctx: DeviceContextPtr,
     ):
         @always_inline
@@ -33,8 +33,8 @@ struct RunningPeak:
     @staticmethod
     def execute(
         peaks: OutputTensor[rank=1],
-        places: OutputTensor[dtype = DType.int64, rank=1],
-        x: InputTensor[dtype = peaks.dtype, rank=1],
+        places: OutputTensor[dtype=DType.int64, rank=1],
+        x: InputTensor[dtype=peaks.dtype, rank=1],
     ) raises:
         var best = 0
         for i in range(x.dim_size(0)):

@@ -28,7 +28,7 @@ def without_some(values: Ints):
     var count = warp.sum(1)
     if thread_idx.x % 4 == 3:
         return
-    values[unsafe_offset = global_idx.x] = 100 * count + warp.prefix_sum(1)
+    values[unsafe_offset=global_idx.x] = 100 * count + warp.prefix_sum(1)
     barrier()
 
 
@@ -41,7 +41,7 @@ def test_threads_that_have_returned_hold_up_nothing() raises:
 
 def in_one_warp(values: Ints):
     if warp_id() == 1:
-        values[unsafe_offset = thread_idx.x] = warp.sum(lane_id())
+        values[unsafe_offset=thread_idx.x] = warp.sum(lane_id())
     barrier()
     if thread_idx.x == 0:
         values[] = values[unsafe_offset=WARP_SIZE]
@@ -76,7 +76,7 @@ def test_a_thread_may_spin_on_one_of_its_block() raises:
 
 def wide_and_narrow(values: Ints):
     var wide = warp.shuffle_xor(UInt128(lane_id()) << 100, 1) >> 100
-    values[unsafe_offset = global_idx.x] = 100 * Int(wide) + Int(warp.sum(BFloat16(1)))
+    values[unsafe_offset=global_idx.x] = 100 * Int(wide) + Int(warp.sum(BFloat16(1)))
 
 
 def test_dtypes_that_opencl_lacks() raises:

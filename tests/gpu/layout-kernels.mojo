@@ -18,7 +18,7 @@ def transpose(target: Target, source: Source):
     comptime threads = Layout.row_major(4, 2)
     var me = thread_idx.x
     var staged = LayoutTensor[
-        DType.int32, Layout.row_major(8, 8), address_space = AddressSpace.SHARED
+        DType.int32, Layout.row_major(8, 8), address_space=AddressSpace.SHARED
     ].stack_allocation()
     var vectors = source.tile[8, 8](block_idx.y, block_idx.x).vectorize[1, 4]()
     staged.vectorize[1, 4]().distribute[threads](me).copy_from(vectors.distribute[threads](me))

@@ -15,32 +15,82 @@ comptime FUNCTIONS = 40
 comptime WITH_ZEROS = 5
 
 
-def evaluate[dtype: DType, //](x: Scalar[dtype], y: Scalar[dtype]) -> Array[Scalar[dtype], FUNCTIONS]:
+def evaluate[
+    dtype: DType, //
+](x: Scalar[dtype], y: Scalar[dtype]) -> Array[Scalar[dtype], FUNCTIONS]:
     var fraction, exponent = math.frexp(x)
     return [
-        math.j0(x), math.j1(x), math.y0(x), math.y1(x), math.lgamma(x),
-        math.exp(x), math.exp2(x), math.expm1(x), math.log(x), math.log2(x), math.log10(x),
-        math.log1p(x), math.cbrt(x), math.sqrt(x), math.sin(x), math.cos(x), math.tan(x),
-        math.asin(x), math.acos(x), math.atan(x), math.sinh(x), math.cosh(x), math.tanh(x),
-        math.asinh(x), math.acosh(x), math.atanh(x), math.erf(x), math.erfc(x), math.gamma(x),
-        x**y, math.atan2(x, y), math.hypot(x, y), math.remainder(x, y), nextafter(x, y),
-        math.logb(x), math.scalb(x, math.floor(y)), math.ldexp(x, -130), fraction, exponent,
+        math.j0(x),
+        math.j1(x),
+        math.y0(x),
+        math.y1(x),
+        math.lgamma(x),
+        math.exp(x),
+        math.exp2(x),
+        math.expm1(x),
+        math.log(x),
+        math.log2(x),
+        math.log10(x),
+        math.log1p(x),
+        math.cbrt(x),
+        math.sqrt(x),
+        math.sin(x),
+        math.cos(x),
+        math.tan(x),
+        math.asin(x),
+        math.acos(x),
+        math.atan(x),
+        math.sinh(x),
+        math.cosh(x),
+        math.tanh(x),
+        math.asinh(x),
+        math.acosh(x),
+        math.atanh(x),
+        math.erf(x),
+        math.erfc(x),
+        math.gamma(x),
+        x**y,
+        math.atan2(x, y),
+        math.hypot(x, y),
+        math.remainder(x, y),
+        nextafter(x, y),
+        math.logb(x),
+        math.scalb(x, math.floor(y)),
+        math.ldexp(x, -130),
+        fraction,
+        exponent,
         math.floor(x),
     ]
 
 
 def apply[
     dtype: DType
-](inputs: Pointer[Scalar[dtype], MutUnsafeAnyOrigin], outputs: Pointer[Scalar[dtype], MutUnsafeAnyOrigin]):
+](
+    inputs: Pointer[Scalar[dtype], MutUnsafeAnyOrigin],
+    outputs: Pointer[Scalar[dtype], MutUnsafeAnyOrigin],
+):
     var i = global_idx.x
-    var results = evaluate(inputs[unsafe_offset=i], inputs[unsafe_offset = COUNT + i])
+    var results = evaluate(inputs[unsafe_offset=i], inputs[unsafe_offset=COUNT + i])
     comptime for function in range(FUNCTIONS):
-        outputs[unsafe_offset = i * FUNCTIONS + function] = results[function]
+        outputs[unsafe_offset=i * FUNCTIONS + function] = results[function]
 
 
 def samples[dtype: DType](out values: List[Scalar[dtype]]):
     comptime infinity = Float64.MAX
-    var special: List[Float64] = [0, -0.0, 1, -1, 2, -3, 0.5, 27, 1e-40, 1e-310, infinity, -infinity]
+    var special: List[Float64] = [
+        0,
+        -0.0,
+        1,
+        -1,
+        2,
+        -3,
+        0.5,
+        27,
+        1e-40,
+        1e-310,
+        infinity,
+        -infinity,
+    ]
     special.append(infinity - infinity)
     values = []
     for i in range(2 * COUNT):

@@ -45,7 +45,7 @@ def evaluate(i: Int) -> Array[Int, RESULTS]:
 def apply(outputs: Pointer[Int, MutUnsafeAnyOrigin]):
     var results = evaluate(global_idx.x)
     for i in range(RESULTS):
-        outputs[unsafe_offset = global_idx.x * RESULTS + i] = results[i]
+        outputs[unsafe_offset=global_idx.x * RESULTS + i] = results[i]
 
 
 def main() raises:

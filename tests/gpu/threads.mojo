@@ -23,7 +23,9 @@ def write_places(places: Ints):
     var row = global_idx.z * grid_dim.y * block_dim.y + global_idx.y
     var own = places.unsafe_offset(3 * (row * grid_dim.x * block_dim.x + global_idx.x))
     own[] = Int32(thread_idx.x + 10 * thread_idx.y + 100 * thread_idx.z + 1000 * block_dim.z)
-    own[unsafe_offset=1] = Int32(block_idx.x + 10 * block_idx.y + 100 * block_idx.z + 1000 * grid_dim.z)
+    own[unsafe_offset=1] = Int32(
+        block_idx.x + 10 * block_idx.y + 100 * block_idx.z + 1000 * grid_dim.z
+    )
     own[unsafe_offset=2] = Int32(warp_id() * WARP_SIZE + lane_id())
 
 
@@ -41,14 +43,14 @@ def test_indices() raises:
 
 
 def mirror(values: Ints):
-    var first = stack_allocation[1024, Int32, address_space = AddressSpace.SHARED]()
-    var second = stack_allocation[1024, Int32, address_space = AddressSpace.SHARED]()
+    var first = stack_allocation[1024, Int32, address_space=AddressSpace.SHARED]()
+    var second = stack_allocation[1024, Int32, address_space=AddressSpace.SHARED]()
     var me = thread_idx.x
     first[unsafe_offset=me] = Int32(global_idx.x)
     barrier()
-    second[unsafe_offset=me] = 2 * first[unsafe_offset = 1023 - me]
+    second[unsafe_offset=me] = 2 * first[unsafe_offset=1023 - me]
     syncwarp()
-    values[unsafe_offset = global_idx.x] = second[unsafe_offset = me ^ 1] + first[unsafe_offset=me]
+    values[unsafe_offset=global_idx.x] = second[unsafe_offset=me ^ 1] + first[unsafe_offset=me]
 
 
 def test_each_call_site_and_block_has_its_own_shared_memory() raises:
@@ -63,11 +65,11 @@ def test_each_call_site_and_block_has_its_own_shared_memory() raises:
 
 
 def count(totals: Ints, weight: Pointer[Float32, MutUnsafeAnyOrigin]):
-    var bins = stack_allocation[4, Int32, address_space = AddressSpace.SHARED]()
+    var bins = stack_allocation[4, Int32, address_space=AddressSpace.SHARED]()
     if thread_idx.x < 4:
-        bins[unsafe_offset = thread_idx.x] = 0
+        bins[unsafe_offset=thread_idx.x] = 0
     barrier()
-    _ = Atomic.fetch_add[ordering = Ordering.RELAXED](bins.unsafe_offset(thread_idx.x % 3), 1)
+    _ = Atomic.fetch_add[ordering=Ordering.RELAXED](bins.unsafe_offset(thread_idx.x % 3), 1)
     Atomic.max(bins.unsafe_offset(3), Int32(global_idx.x))
     _ = Atomic.fetch_add(weight, 0.5)
     barrier()

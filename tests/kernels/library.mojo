@@ -49,7 +49,7 @@ struct Numbers:
 
     def tensor[
         rank: Int, is_output: Bool = False, dtype: DType = F
-    ](self, *sizes: Int) -> Tensor[is_output, dtype, rank, _port = ports.Memory]:
+    ](self, *sizes: Int) -> Tensor[is_output, dtype, rank, _port=ports.Memory]:
         var shape = ports.unset_index[rank]()
         for axis in range(rank):
             ports.set_index(shape, axis, sizes[axis])
@@ -108,7 +108,7 @@ def attend(n: Int, d: Int) raises:
     var x, y, statistics, one = Numbers(n * d), Numbers(n * d), Numbers(2 * n), Numbers(2)
     var dq, dk, dv = Numbers(n * d), Numbers(n * d), Numbers(n * d)
     var q, scale = x.tensor[4](1, 1, n, d), one.tensor[1](1)
-    var seeds = one.tensor[3, dtype = DType.uint32](1, 1, 1)
+    var seeds = one.tensor[3, dtype=DType.uint32](1, 1, 1)
     Attention[True, False, 0].execute(
         y.tensor[4, True](1, n, 1, d),
         statistics.tensor[4, True](1, n, 1, 2),

@@ -10,7 +10,7 @@ comptime Shared = ArcPointer[Int]
 
 def test_operations() raises:
     var value = Atomic[Int32](5)
-    assert_equal(value.fetch_sub[ordering = Ordering.RELAXED](2), 5)
+    assert_equal(value.fetch_sub[ordering=Ordering.RELAXED](2), 5)
     value += 1
     value.max(9)
     value.min(7)
@@ -24,18 +24,18 @@ def test_operations() raises:
 
 def exercise[dtype: DType]() -> Scalar[dtype]:
     var value = Atomic[Scalar[dtype]](5)
-    var sum = value.fetch_add[ordering = Ordering.RELEASE](4)
-    sum += value.fetch_sub[ordering = Ordering.ACQUIRE](2)
+    var sum = value.fetch_add[ordering=Ordering.RELEASE](4)
+    sum += value.fetch_sub[ordering=Ordering.ACQUIRE](2)
     value.max(8)
     value.min(20)
     var expected = Scalar[dtype](1)
     for _ in range(2):
-        if value.compare_exchange[failure_ordering = Ordering.RELEASE](expected, 30):
+        if value.compare_exchange[failure_ordering=Ordering.RELEASE](expected, 30):
             sum += 50
     fence[Ordering.RELAXED]()
     fence[Ordering.ACQUIRE]()
-    value.store[ordering = Ordering.ACQUIRE](value.load[ordering = Ordering.RELEASE]() + 1)
-    return sum + expected + value.load[ordering = Ordering.NOT_ATOMIC]()
+    value.store[ordering=Ordering.ACQUIRE](value.load[ordering=Ordering.RELEASE]() + 1)
+    return sum + expected + value.load[ordering=Ordering.NOT_ATOMIC]()
 
 
 def test_each_width_at_both_times() raises:

@@ -74,7 +74,7 @@ def test_owners_give_up_their_values() raises:
 
 
 def test_aligned_allocation() raises:
-    var block = alloc(Layout[MaybeUninit[Int], alignment = .of_bytes[4096]()](count=3))
+    var block = alloc(Layout[MaybeUninit[Int], alignment=.of_bytes[4096]()](count=3))
     var address = Int(block.unsafe_ptr())
     var text = String(block.unsafe_span().unsafe_init_with(lambda (i: Int) -> Int: i * i))
     dealloc(block^)

@@ -17,12 +17,12 @@ from std.sys import is_defined
 @export
 def each_operation(address: Pointer[UInt32, MutUntrackedOrigin]) abi("C") -> Bool:
     comptime Word = Atomic[UInt32]
-    var value = Word.load[ordering = Ordering.ACQUIRE](address)
-    Word.store[ordering = Ordering.RELEASE](address, 1)
-    value += Word.fetch_add[ordering = Ordering.RELAXED](address, 2)
+    var value = Word.load[ordering=Ordering.ACQUIRE](address)
+    Word.store[ordering=Ordering.RELEASE](address, 1)
+    value += Word.fetch_add[ordering=Ordering.RELAXED](address, 2)
     Word.max(address, 7)
     var stored = Word.compare_exchange[
-        success_ordering = Ordering.ACQUIRE_RELEASE, failure_ordering = Ordering.RELAXED
+        success_ordering=Ordering.ACQUIRE_RELEASE, failure_ordering=Ordering.RELAXED
     ](address, value, 3)
     fence()
 

@@ -77,7 +77,7 @@ struct NamedSlot(DevicePassable):
 
 
 def mark(slot: Slot):
-    slot.cells[unsafe_offset = slot.index] = 1
+    slot.cells[unsafe_offset=slot.index] = 1
 
 
 def test_structs() raises:

@@ -55,7 +55,7 @@ struct Fenced[dtype: DType]:
             0, self.bytes, Int32(0), PRIVATE_ANONYMOUS, Int32(-1), 0
         )
         _ = external_call["mprotect", Int32](self.mapping + PAGE, open, Int32(3))
-        self.data = {unsafe_from_address = self.mapping + PAGE + (open - used if at_end else 0)}
+        self.data = {unsafe_from_address=self.mapping + PAGE + (open - used if at_end else 0)}
 
     def __deinit__(deinit self):
         _ = external_call["munmap", Int32](self.mapping, self.bytes)
@@ -87,7 +87,7 @@ struct Matrices[dtype: DType]:
 
     def element(self, batch: Int, row: Int, column: Int) -> Scalar[Self.dtype]:
         var offset = self.first + row * self.row_stride + column * self.column_stride
-        return self.memory.data[unsafe_offset = batch * self.batch_stride + offset]
+        return self.memory.data[unsafe_offset=batch * self.batch_stride + offset]
 
 
 comptime LHS = 0

@@ -82,7 +82,7 @@ def refuse(module: PyObjectPtr, args: PyObjectPtr) abi("C") -> PyObjectPtr:
 def last(
     module: PyObjectPtr, args: Pointer[PyObjectPtr, MutUntrackedOrigin], count: Int
 ) abi("C") -> PyObjectPtr:
-    return Object(from_borrowed=args[unsafe_offset = count - 1]).steal_data()
+    return Object(from_borrowed=args[unsafe_offset=count - 1]).steal_data()
 
 
 @fieldwise_init
