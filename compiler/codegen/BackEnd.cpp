@@ -50,6 +50,13 @@ static bool mayBeInvalid(const llvm::Module &module) {
   return false;
 }
 
+/// This comes after optimisation, which knows the C library's functions by their names.
+static void recycleMemory(llvm::Module &module) {
+  for (StringRef name : {"malloc", "aligned_alloc", "free"})
+    if (llvm::Function *function = module.getFunction(name))
+      function->setName("fervor_" + name);
+}
+
 struct BackEnd::Translated {
   llvm::LLVMContext context;
   mlir::OwningOpRef<mlir::ModuleOp> lowered;
@@ -116,6 +123,8 @@ LogicalResult BackEnd::compile(const Unit &unit, CodeKind kind, SmallVectorImpl<
   if (options.optimizationLevel > 0)
     if (llvm::Error error = optimize(module, *machine, options))
       return mlir::emitError(nowhere, llvm::toString(std::move(error)));
+  if (options.recyclesMemory)
+    recycleMemory(module);
   llvm::raw_svector_ostream out(code);
   if (kind == CodeKind::LLVM) {
     module.print(out, nullptr);

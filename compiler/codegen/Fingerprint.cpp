@@ -9,9 +9,10 @@ namespace fervor::codegen {
 Fingerprinter::Fingerprinter(StringRef compilerIdentity, const Options &options) {
   const Target &target = options.target;
   settings = llvm::xxh3_64bits(
-      llvm::formatv("unit {0} {1} {2} {3} {4} {5} {6} {7} {8}", compilerIdentity, target.triple,
+      llvm::formatv("unit {0} {1} {2} {3} {4} {5} {6} {7} {8} {9}", compilerIdentity, target.triple,
                     target.cpu, target.features, target.simdBitWidth, options.optimizationLevel,
-                    options.contractFloats, options.maxOptimizedSize, options.verify)
+                    options.contractFloats, options.maxOptimizedSize, options.verify,
+                    options.recyclesMemory)
           .str());
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/codegen/Jit.h"
 
 #include "runtime/async/ThreadPool.h"
+#include "runtime/start/Recycle.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
@@ -63,6 +64,9 @@ static llvm::Error addLibraries(orc::ObjectLinkingLayer &layer, orc::JITDylib &p
                                                              llvm::JITSymbolFlags::Weak};
   };
   lend("atexit", &atexit);
+  lend("fervor_aligned_alloc", &fervor_aligned_alloc);
+  lend("fervor_free", &fervor_free);
+  lend("fervor_malloc", &fervor_malloc);
   lend("fervor_parallel_for", &fervor_parallel_for);
   lend("fervor_thread_count", &fervor_thread_count);
   lend("fervor_thread_scratch", &fervor_thread_scratch);

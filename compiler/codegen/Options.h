@@ -15,6 +15,8 @@ struct Options {
   /// Whether a multiplication and an addition may be fused, which skips one rounding.
   bool contractFloats = true;
   bool verify = false;
+  /// Whether to allocate through runtime/start/Recycle.h, which the program must be linked with.
+  bool recyclesMemory = false;
   /// The loops are vectorised and scheduled already, so a few passes take the place of the level's.
   bool isScheduled = false;
   /// In LLVM instructions outside loops: see LargeFunctions.h.

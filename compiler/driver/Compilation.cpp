@@ -175,6 +175,9 @@ LogicalResult Compilation::compileElaborated(mlir::ModuleOp module) {
     return failure();
   if (invocation.product == Product::Elaborated)
     return write(module);
+  invocation.codegen.recyclesMemory =
+      invocation.product >= Product::Prebuilt && invocation.codegen.optimizationLevel > 0 &&
+      !module.lookupSymbol("malloc") && !module.lookupSymbol("free");
   if (invocation.product == Product::Prebuilt) {
     FailureOr<std::string> file = Prebuilt::make(module, invocation.codegen);
     return succeeded(file) ? write(*file) : failure();

@@ -69,10 +69,11 @@ SmallVector<Param> Checker::traitsOf(Param type) {
 }
 
 /// The traits whose defaults a struct may use, each before those that it refines.
-static SmallVector<TraitDecl *> traitsWithDefaults(Sema &sema, StructDecl *decl) {
+static SmallVector<TraitDecl *> traitsWithDefaults(Sema &sema, StructDecl *decl, StringRef name) {
   SmallVector<TraitDecl *> traits;
   auto add = [&](Param trait) {
-    if (TraitDecl *found = sema.traitOf(trait); found && !llvm::is_contained(traits, found))
+    if (TraitDecl *found = sema.traitOf(trait);
+        found && !sema.members(found, name).empty() && !llvm::is_contained(traits, found))
       traits.push_back(found);
   };
   if (succeeded(sema.resolveConformances(decl)))
@@ -97,7 +98,7 @@ SmallVector<Callee, 1> Checker::structMethods(StructDecl *decl, ArrayRef<Param> 
       callees.push_back({method, SmallVector<Param, 4>(bindings)});
   if (llvm::is_contained(bindings, Param()) || !decl->selfType || decl->listing == Step::Running)
     return callees;
-  for (TraitDecl *trait : traitsWithDefaults(sema, decl))
+  for (TraitDecl *trait : traitsWithDefaults(sema, decl, name))
     for (Decl *member : sema.members(trait, name)) {
       auto *method = dyn_cast<FunctionDecl>(member);
       if (!method || method->signature == Step::Running || failed(sema.resolveSignature(method)) ||
@@ -172,7 +173,7 @@ std::optional<Value> Checker::findStructMember(Param generic, StringRef name, Lo
     return functionValue(name, std::move(methods), location);
   if (generic.is(ParamKind::Lambda))
     return std::nullopt;
-  for (TraitDecl *trait : traitsWithDefaults(sema, decl))
+  for (TraitDecl *trait : traitsWithDefaults(sema, decl, name))
     for (Decl *member : sema.members(trait, name))
       if (auto *alias = dyn_cast<AliasDecl>(member);
           alias && succeeded(sema.resolveSignature(alias)) && alias->value) {

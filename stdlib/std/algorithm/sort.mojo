@@ -3,8 +3,12 @@
 from std.bit import bit_width
 from std.memory._elements import _allocate, _move_elements
 from std.memory.pointer import _Address
+from std.sys.info import size_of
+from std.traits.lifecycle import IsTriviallyMovable
 
 comptime _INSERTION_LIMIT = 16
+comptime _NINTHER_LIMIT = 128
+comptime _CHEAP_MOVE_BYTES = 32
 
 
 def sort[T: Comparable & Movable, //, *, stable: Bool = False](span: Span[mut=True, T, _]):
@@ -26,7 +30,7 @@ def sort[
         _merge_sort(data, len(span), scratch, less)
         scratch.unsafe_free()
     else:
-        _quicksort(data, len(span), 2 * bit_width(len(span)), less)
+        _quicksort(data, len(span), 2 * bit_width(len(span)), False, less)
 
 
 def sort[
@@ -60,14 +64,32 @@ def _order_pair[
         first._swap(second)
 
 
+def _take_median[
+    T: Movable, Less: def(T, T) -> Bool, //
+](target: _Address[T], first_offset: Int, second_offset: Int, less: Less):
+    """Leaves at `target` the median of its element and two others."""
+    var first = target.unsafe_offset(first_offset)
+    _order_pair(first, target, less)
+    _order_pair(target, target.unsafe_offset(second_offset), less)
+    _order_pair(first, target, less)
+
+
+def _choose_pivot[
+    T: Movable, Less: def(T, T) -> Bool, //
+](data: _Address[T], count: Int, less: Less):
+    """Moves a median of three to the front, which in a long run are such medians themselves."""
+    if count > _NINTHER_LIMIT:
+        var step = count // 8
+        _take_median(data, step, 2 * step, less)
+        _take_median(data.unsafe_offset(count // 2), -step, step, less)
+        _take_median(data.unsafe_offset(count - 1), -2 * step, -step, less)
+    _take_median(data, count // 2, count - 1, less)
+
+
 def _partition[
     T: Movable, Less: def(T, T) -> Bool, //
 ](data: _Address[T], count: Int, less: Less) -> Int:
-    """Splits around the median of three, and returns where that ends up."""
-    var middle = data.unsafe_offset(count // 2)
-    _order_pair(middle, data, less)
-    _order_pair(data, data.unsafe_offset(count - 1), less)
-    _order_pair(middle, data, less)
+    """Splits around the first element, and returns where that ends up."""
     # Both scans stop at equal elements, so that a run of them splits evenly.
     var low = 1
     var high = count - 1
@@ -84,6 +106,27 @@ def _partition[
     if high > 0:
         data._swap(data.unsafe_offset(high))
     return high
+
+
+def _gather_without_branches[
+    T: Movable, Less: def(T, T) -> Bool, //, *, or_equal: Bool
+](data: _Address[T], count: Int, less: Less) -> Int:
+    """Moves to the front what is less than the first element, and that after them.
+
+    Every element is moved whatever the comparison says, so no branch can be mispredicted.
+    """
+    var pivot = data._take()
+    var front = 0
+    # The gap starts where the pivot was, and trails the element that is looked at.
+    for i in range(1, count):
+        var element = data.unsafe_offset(i)
+        var belongs = not less(pivot, element[]) if or_equal else less(element[], pivot)
+        _move_elements(data.unsafe_offset(i - 1), data.unsafe_offset(front), 1)
+        data.unsafe_offset(front)._move_from(element)
+        front += Int(belongs)
+    _move_elements(data.unsafe_offset(count - 1), data.unsafe_offset(front), 1)
+    data.unsafe_offset(front)._put(pivot^)
+    return front
 
 
 def _settle_single_run[
@@ -108,7 +151,8 @@ def _break_pattern[T: Movable, //](data: _Address[T], count: Int):
 
 def _quicksort[
     T: Movable, Less: def(T, T) -> Bool, //
-](var data: _Address[T], var count: Int, var depth_left: Int, less: Less):
+](var data: _Address[T], var count: Int, var depth_left: Int, var has_floor: Bool, less: Less):
+    """If `has_floor`, the element before `data` is no greater than any of these."""
     while count > _INSERTION_LIMIT:
         if depth_left == 0:
             _heapsort(data, count, less)
@@ -116,11 +160,23 @@ def _quicksort[
         depth_left -= 1
         if _settle_single_run(data, count, less):
             return
-        var pivot = _partition(data, count, less)
+        _choose_pivot(data, count, less)
+        var pivot: Int
+        comptime if IsTriviallyMovable[T] and size_of[T]() <= _CHEAP_MOVE_BYTES:
+            if has_floor and not less(data[unsafe_offset= -1], data[]):
+                # The pivot is the least, so its equals need no more sorting.
+                var equals = _gather_without_branches[or_equal=True](data, count, less) + 1
+                data = data.unsafe_offset(equals)
+                count -= equals
+                continue
+            pivot = _gather_without_branches[or_equal=False](data, count, less)
+        else:
+            pivot = _partition(data, count, less)
         if min(pivot, count - pivot) < count // 8:
             _break_pattern(data, pivot)
             _break_pattern(data.unsafe_offset(pivot + 1), count - pivot - 1)
-        _quicksort(data, pivot, depth_left, less)
+        _quicksort(data, pivot, depth_left, has_floor, less)
+        has_floor = True
         data = data.unsafe_offset(pivot + 1)
         count -= pivot + 1
     _insertion_sort(data, count, less)
