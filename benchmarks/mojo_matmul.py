@@ -51,7 +51,7 @@ class Contender:
 
 
 def compare(compiler: str) -> None:
-    fervor = Contender([compiler, "build", str(ROOT / "examples/matmul.mojo")])
+    fervor = Contender([compiler, "build", "--no-cache", str(ROOT / "examples/matmul.mojo")])
     twin = str(ROOT / "benchmarks/matmul.cpp")
     clang = Contender(["clang++-22", "-O3", "-march=native", "-s", twin])
 

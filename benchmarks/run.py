@@ -2,6 +2,7 @@
 
 import argparse
 
+import builds
 import devices
 import language_models
 import mojo_matmul
@@ -11,7 +12,7 @@ import training
 
 
 def main() -> None:
-    groups = ["mojo", *tensors.GROUPS, "train", "onnx", "llm", "device"]
+    groups = ["mojo", "build", *tensors.GROUPS, "train", "onnx", "llm", "device"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fervor", help="the compiler to measure")
     parser.add_argument("group", nargs="?", choices=groups, help="without it, every group runs")
@@ -25,6 +26,8 @@ def main() -> None:
         print(f"\n{group}", flush=True)
         if group == "mojo":
             mojo_matmul.compare(options.fervor)
+        elif group == "build":
+            builds.compare(options.fervor, options.rounds)
         elif group == "train":
             training.compare(options.rounds)
         elif group == "onnx":

@@ -119,7 +119,12 @@ async def read_body(request: Request, kind: type[B]) -> B:
         reason = max(alike, key=lambda each: len(each["loc"]))["msg"]
         raise ApiError(400, f"{param or 'the body'}: {reason}", param=param) from None
     for name, value in (body.model_extra or {}).items():
-        is_neutral = any(value == each and (each is not False or value is False) for each in _NEUTRAL.get(name, ()))
+        is_neutral = any(
+            value == each and (each is not False or value is False)
+            for each in _NEUTRAL.get(name, ())
+        )
         if name in _NEUTRAL and value is not None and not is_neutral:
-            raise ApiError(400, f"{name} is not supported", param=name, code="unsupported_parameter")
+            raise ApiError(
+                400, f"{name} is not supported", param=name, code="unsupported_parameter"
+            )
     return body

@@ -106,7 +106,9 @@ def _generate(options: argparse.Namespace) -> None:
         raise ValueError(f"the prompt is not UTF-8, at byte {error.start}") from None
     with _engine(options) as engine:
         message = {"role": "user", "content": text}
-        stream(engine, engine.encode_chat([message]) if options.chat else engine.encode(text), sampling)
+        stream(
+            engine, engine.encode_chat([message]) if options.chat else engine.encode(text), sampling
+        )
     if sys.stdout.isatty():
         print()
 

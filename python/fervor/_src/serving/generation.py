@@ -52,7 +52,9 @@ class Generation:
                     self._requests.append(engine.submit(prompt, sampling, deliver))
         except (llm.QueueFull, ValueError) as error:
             self.close()
-            raise busy() if isinstance(error, llm.QueueFull) else ApiError(400, str(error)) from None
+            raise (
+                busy() if isinstance(error, llm.QueueFull) else ApiError(400, str(error))
+            ) from None
         self.count = len(self._requests)
         self._made = [0] * self.count
 
