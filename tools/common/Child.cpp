@@ -77,6 +77,9 @@ std::optional<int> Child::status(bool waits) {
 }
 
 std::string describeStatus(int status) {
+  // Mojo's `abort` is a trap.
+  if (WIFSIGNALED(status) && llvm::is_contained({SIGABRT, SIGILL, SIGTRAP}, WTERMSIG(status)))
+    return "aborted";
   if (WIFSIGNALED(status))
     return std::string("was ended by a signal: ") + strsignal(WTERMSIG(status));
   return "exited with status " + std::to_string(WEXITSTATUS(status));

@@ -38,7 +38,7 @@ private:
   Clock::time_point started = Clock::now();
 };
 
-/// As in "exited with status 3" or "was ended by a signal: Aborted".
+/// As in "aborted", "exited with status 3" or "was ended by a signal: Killed".
 std::string describeStatus(int status);
 
 /// Gives up, silently, if the reader has gone.

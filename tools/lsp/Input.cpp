@@ -8,6 +8,7 @@
 namespace fervor::lsp {
 
 constexpr size_t maxMessageSize = size_t{256} << 20;
+constexpr size_t maxExitSize = 4096;
 
 bool Input::receive() {
   pollfd watched{descriptor, POLLIN};
@@ -49,7 +50,13 @@ LogicalResult Input::readStandardMessage(std::string &message) {
     if (!receive())
       return failure();
   message = take(*length);
+  lastMessage = message.size() <= maxExitSize ? message : "";
   return success();
+}
+
+bool Input::isOver() const {
+  std::optional<llvm::json::Value> last = llvm::expectedToOptional(llvm::json::parse(lastMessage));
+  return hasEnded || (last && last->getAsObject() && last->getAsObject()->getString("method") == "exit");
 }
 
 } // namespace fervor::lsp

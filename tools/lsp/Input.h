@@ -17,6 +17,9 @@ public:
   LogicalResult readStandardMessage(std::string &message) override;
   LogicalResult readDelimitedMessage(std::string &) override { return failure(); }
 
+/// Whether the input has ended, or the last message was `exit`.
+  bool isOver() const;
+
 private:
   bool receive();
   std::string take(size_t size);
@@ -24,6 +27,8 @@ private:
   int descriptor;
   std::function<void()> whileIdle;
   std::string received;
+  /// Empty if it was long.
+  std::string lastMessage;
   bool hasEnded = false;
 };
 

@@ -18,6 +18,8 @@ struct Target {
   bool isModule = false;
   /// Whether it is declared in a function's body.
   bool isLocal = false;
+  /// Whether it can be written as `name=` in brackets, and whether as `.name`.
+  bool mayBeKeyword = false, isMember = false;
 };
 
 struct Use {
@@ -37,6 +39,8 @@ struct Findings {
   std::vector<std::vector<std::string>> links;
   /// Where the name stands in code that could not be checked.
   std::vector<Range> doubts;
+  /// Where it is a keyword or an implicit member that the index could not follow.
+  std::vector<Range> strays;
 };
 
 json::Value toJSON(const Use &use) {
@@ -57,14 +61,15 @@ bool fromJSON(const json::Value &value, Use &use, json::Path path) {
 bool fromJSON(const json::Value &value, Findings &findings, json::Path path) {
   json::ObjectMapper mapper(value, path);
   return mapper && mapper.map("uses", findings.uses) && mapper.map("links", findings.links) &&
-         mapper.map("doubts", findings.doubts);
+         mapper.map("doubts", findings.doubts) && mapper.map("strays", findings.strays);
 }
 
 bool fromJSON(const json::Value &value, Target &target, json::Path path) {
   json::ObjectMapper mapper(value, path);
   return mapper && mapper.map("key", target.key) && mapper.map("name", target.name) &&
          mapper.map("spelling", target.spelling) && mapper.map("range", target.range) &&
-         mapper.map("isModule", target.isModule) && mapper.map("isLocal", target.isLocal);
+         mapper.map("isModule", target.isModule) && mapper.map("isLocal", target.isLocal) &&
+         mapper.map("mayBeKeyword", target.mayBeKeyword) && mapper.map("isMember", target.isMember);
 }
 
 template <typename T>
@@ -100,17 +105,21 @@ json::Value findTarget(Environment &environment, const Cursor &cursor) {
     return nullptr;
   const Symbol &symbol = occurrence->symbol;
   bool isLocal = false;
+  bool mayBeKeyword = symbol.decls.empty();
   if (symbol.kind == Symbol::Kind::Local && layout.text.holds(symbol.name)) {
     const Token &declaration = *layout.nameAt(layout.text.offsetOf(symbol.name));
     const Declaration *region = regionOf(layout, declaration);
     isLocal = region && &declaration > &layout.tokens[region->headerEnd];
+    mayBeKeyword = !layout.openBrackets(&declaration - layout.tokens.data()).empty();
   }
   return json::Object{{"key", validText(symbol.key)},
                       {"name", symbol.name.str()},
                       {"spelling", occurrence->spelling.str()},
                       {"range", layout.text.rangeOf(occurrence->spelling)},
                       {"isModule", symbol.kind == Symbol::Kind::Module},
-                      {"isLocal", isLocal}};
+                      {"isLocal", isLocal},
+                      {"mayBeKeyword", mayBeKeyword},
+                      {"isMember", symbol.owner != nullptr}};
 }
 
 class Search {
@@ -127,6 +136,7 @@ private:
   void addDocstringEntry(const Occurrence &argument);
   void addLinks(ScopeDecl *scope);
   json::Array findDoubts();
+  json::Array findStrays();
 
   Index index;
   const Layout &layout;
@@ -207,6 +217,21 @@ json::Array Search::findDoubts() {
   return doubts;
 }
 
+json::Array Search::findStrays() {
+  json::Array strays;
+  for (auto [number, token] : llvm::enumerate(layout.tokens)) {
+    if (number < 2 || token.kind != Tok::Name || token.text != target.spelling || index.at(token))
+      continue;
+    bool isKeyword =
+        layout.tokens[number + 1].kind == Tok::Equal && !layout.openBrackets(number).empty();
+    bool isImplicit =
+        layout.tokens[number - 1].kind == Tok::Dot && !endsOperand(layout.tokens[number - 2]);
+    if ((isKeyword && target.mayBeKeyword) || (isImplicit && target.isMember))
+      strays.push_back(layout.text.rangeOf(token.text));
+  }
+  return strays;
+}
+
 json::Value Search::run() {
   llvm::StringSet<> spellings{target.name, target.spelling};
   for (const Token &token : layout.tokens) {
@@ -231,8 +256,10 @@ json::Value Search::run() {
     if (each.isDeclaration && each.symbol.decls.empty() && !newName.empty())
       addDocstringEntry(each);
   }
-  return json::Object{
-      {"uses", std::move(uses)}, {"links", std::move(links)}, {"doubts", findDoubts()}};
+  return json::Object{{"uses", std::move(uses)},
+                      {"links", std::move(links)},
+                      {"doubts", findDoubts()},
+                      {"strays", findStrays()}};
 }
 
 struct Results {
@@ -366,6 +393,9 @@ llvm::Expected<json::Value> rename(Environment &environment, const Cursor &curso
       return createStringError("a trait of a precompiled package requires the name '" +
                                target->name + "'");
   for (const auto &[path, findings] : results->files) {
+    if (!findings.strays.empty())
+      return createStringError("cannot tell whether '" + target->spelling + "' at " +
+                               describePlace(path, findings.strays[0]) + " is the same symbol");
     json::Array edits;
     for (const Use &use : findings.uses) {
       if (!results->keys.contains(use.key) || !use.isSpeltAlike)

@@ -3,7 +3,6 @@
 #include "compiler/driver/Version.h"
 #include "tools/format/Format.h"
 #include "tools/lsp/Diagnose.h"
-#include "tools/lsp/Input.h"
 #include "tools/lsp/References.h"
 #include "llvm/Support/Path.h"
 
@@ -41,9 +40,9 @@ static std::optional<T> decode(const json::Value &value) {
   return fromJSON(value, result, root) ? std::optional(std::move(result)) : std::nullopt;
 }
 
-Server::Server(Environment &environment, int input, llvm::raw_ostream &output, unsigned lineLength)
+Server::Server(Environment &environment, int descriptor, llvm::raw_ostream &output, unsigned lineLength)
     : environment(environment), workspace(environment.workspace),
-      transport(std::make_unique<Input>(input, [this, input] { checkStale(input); }), output),
+      input(new Input(descriptor, [this, descriptor] { checkStale(descriptor); })), transport(std::unique_ptr<Input>(input), output),
       handler(transport), commandLinePaths(workspace.importPaths), lineLength(lineLength) {
   handler.method("initialize", this, &Server::initialize);
   handler.notification("initialized", this, &Server::initialized);
@@ -71,7 +70,9 @@ Server::Server(Environment &environment, int input, llvm::raw_ostream &output, u
 }
 
 int Server::run() {
-  llvm::consumeError(transport.run(handler));
+  // The transport also stops at a message that is not JSON-RPC.
+  while (!input->isOver())
+    llvm::consumeError(transport.run(handler));
   return isShutDown ? 0 : 1;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/lsp/CleanBodies.h"
+#include "tools/lsp/Input.h"
 #include "tools/lsp/Job.h"
 #include "tools/lsp/Queries.h"
 #include "llvm/Support/LSP/Transport.h"
@@ -25,8 +26,8 @@ bool fromJSON(const json::Value &value, Params &params, json::Path path);
 
 class Server {
 public:
-  /// Messages come from the descriptor `input`.
-  Server(Environment &environment, int input, llvm::raw_ostream &output, unsigned lineLength);
+  /// Messages come from `descriptor`.
+  Server(Environment &environment, int descriptor, llvm::raw_ostream &output, unsigned lineLength);
 
   /// Serves until the client leaves, and returns the exit status.
   int run();
@@ -75,6 +76,8 @@ private:
 
   Environment &environment;
   Workspace &workspace;
+  /// `transport` owns it.
+  Input *input;
   llvm::lsp::JSONTransport transport;
   llvm::lsp::MessageHandler handler;
   std::vector<std::string> commandLinePaths;

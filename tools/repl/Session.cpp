@@ -51,11 +51,13 @@ LogicalResult Session::start() {
 /// An entry is no file, so the usual printer could not quote it.
 void Session::printDiagnostic(mlir::Diagnostic &diagnostic) {
   using mlir::DiagnosticSeverity;
+  if (isQuiet)
+    return;
   DiagnosticSeverity severity = diagnostic.getSeverity();
   hadError |= severity == DiagnosticSeverity::Error;
   // A wrapper moves every new variable, trivial or not.
   if (severity == DiagnosticSeverity::Warning &&
-      (isQuiet || invocation.diagnostics.disableWarnings ||
+      (invocation.diagnostics.disableWarnings ||
        StringRef(diagnostic.str()).starts_with("'^' does nothing")))
     return;
   llvm::raw_ostream &out = llvm::errs();
@@ -158,6 +160,37 @@ LogicalResult Session::declare(StringAttr file, const Stmt &statement) {
 void Session::evaluated(Checker &checker, const Expr &expr, const Value &value) {
   if (auto entry = found.find(&expr); entry != found.end() && value.hasType())
     entry->second = {value.type, value.inMemory() && checker.isMutable(value)};
+  if (expr.kind == ExprKind::Transfer && expr[0]->kind == ExprKind::Name && !value) {
+    StringRef name = expr[0]->text;
+    auto variable = variables.find(name);
+    if (variable != variables.end() && !variable->second.isReference &&
+        findLocal(checker, name) == outermost.lookup(name))
+      transferred.push_back(name);
+  }
+  // A type or a function has nothing to run, and cannot be passed to `print`.
+  bool isType = value.is(Form::Constant) && value.type.isBound();
+  if (&expr == shown && (isType || value.is(Form::Function) || value.is(Form::Module))) {
+    llvm::outs() << (isType ? sema.describe(value.constant) : checker.describe(value)) << '\n';
+    checkpoints.rollBack();
+  }
+}
+
+/// Whether a type names the origin of a local. A function's type names only its own arguments.
+static bool refersToLocal(Param type) {
+  if (!type || !type.has(Param::HasReference) || type.is(ParamKind::FunctionType))
+    return false;
+  return type.is(ParamKind::Reference) || llvm::any_of(type.operands(), refersToLocal);
+}
+
+SmallVector<StringRef> Session::findConsumed(StringAttr file, const Stmt &statement) {
+  Wrapper trial(arena, statement, variables, {});
+  transferred.clear();
+  if (trial.mayConsume) {
+    llvm::SaveAndRestore quiet(isQuiet, true);
+    llvm::SaveAndRestore errors(sema.errorCount);
+    check(file, trial);
+  }
+  return transferred;
 }
 
 Param Session::check(StringAttr file, Wrapper &wrapper) {
@@ -178,6 +211,8 @@ Param Session::check(StringAttr file, Wrapper &wrapper) {
     module->legacy.report(module->location, "implicit declaration", "", {});
   }
   found.clear();
+  outermost.clear();
+  shown = wrapper.shown;
   for (const Wrapper::Result &result : llvm::make_second_range(wrapper.results))
     found[result.name] = {};
   sema.checkWhole(module);
@@ -186,7 +221,7 @@ Param Session::check(StringAttr file, Wrapper &wrapper) {
   for (auto &[name, result] : wrapper.results) {
     auto [type, isMutable] = found.lookup(result.name);
     result.variable.isMutable = isMutable;
-    if (type && type.has(Param::HasReference))
+    if (refersToLocal(type))
       sema.error(sema.locate(module, result.name->position))
           << "'" << name << "' cannot be kept: its type " << type
           << " refers to a value that ends with this statement; give that value a variable first";
@@ -251,7 +286,7 @@ bool Session::perform(StringAttr file, const Stmt &statement) {
     checkpoints.commit();
     return true;
   }
-  Wrapper wrapper(arena, statement, variables);
+  Wrapper wrapper(arena, statement, variables, findConsumed(file, statement));
   Param entryPoint = check(file, wrapper);
   FailureOr<int> status = entryPoint ? run(entryPoint) : FailureOr<int>();
   if (failed(status))

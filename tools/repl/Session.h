@@ -21,6 +21,7 @@ public:
 
 private:
   std::optional<syntax::Block> parse(sema::ModuleDecl &module) override;
+  void declared(Local local, StringRef name) override { outermost.try_emplace(name, local); }
   void evaluated(sema::Checker &checker, const syntax::Expr &expr,
                  const sema::Value &value) override;
 
@@ -30,6 +31,8 @@ private:
   sema::ModuleDecl *openModule(StringAttr file, const syntax::Stmt *statement);
   LogicalResult declare(StringAttr file, const syntax::Stmt &statement);
   void keepOverloads(sema::ModuleDecl *module, StringRef name);
+  /// The variables that the statement transfers. Only the checker knows which names are shadowed.
+  SmallVector<StringRef> findConsumed(StringAttr file, const syntax::Stmt &statement);
   /// Null after an error.
   sema::Param check(StringAttr file, Wrapper &wrapper);
   /// Gives the exit status of the statement.
@@ -41,7 +44,9 @@ private:
   std::string libraryDirectory;
   Checkpoints &checkpoints;
   mlir::ScopedDiagnosticHandler handler;
-  bool hadError = false, isQuiet = false;
+  bool hadError = false;
+  /// While it is set, no diagnostic counts.
+  bool isQuiet = false;
   sema::Sema sema;
   llvm::BumpPtrAllocator arena;
   /// By the name of their file.
@@ -57,6 +62,11 @@ private:
   llvm::StringMap<sema::Param> types;
   /// What the checker has found for the results of a wrapper.
   DenseMap<const syntax::Expr *, std::pair<sema::Param, bool>> found;
+  /// For each name, its first declaration in the wrapper.
+  llvm::StringMap<Local> outermost;
+  /// The variables that the wrapper has failed to transfer, since it has them by reference.
+  SmallVector<StringRef> transferred;
+  const syntax::Expr *shown = nullptr;
   /// The storage of the globals of `std` and of libraries, such as the state of `random`.
   llvm::StringMap<void *> globals;
 };

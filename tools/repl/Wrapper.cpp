@@ -90,12 +90,10 @@ const syntax::Expr *Wrapper::number(intptr_t value) {
 void Wrapper::findUses(const Expr *expr) {
   if (!expr)
     return;
-  const Expr *subject = expr->kind == ExprKind::Transfer ? (*expr)[0] : expr;
-  SmallVector<StringRef> &list = subject == expr ? used : consumed;
-  if (auto found = variables.find(subject->text);
-      subject->kind == ExprKind::Name && found != variables.end() &&
-      !llvm::is_contained(list, subject->text) && (subject == expr || !found->second.isReference))
-    list.push_back(subject->text);
+  if (expr->kind == ExprKind::Name && variables.contains(expr->text) &&
+      !llvm::is_contained(used, expr->text))
+    used.push_back(expr->text);
+  mayConsume |= expr->kind == ExprKind::Transfer && variables.contains((*expr)[0]->text);
   for (const Expr *child : expr->children)
     findUses(child);
   if (expr->function)
@@ -148,8 +146,9 @@ const syntax::Stmt *Wrapper::handOver(StringRef variable, Result &result) {
                   : call({name("$keep"), slot, make(ExprKind::Transfer, {}, result.name)}));
 }
 
-Wrapper::Wrapper(llvm::BumpPtrAllocator &arena, const Stmt &statement, const Variables &variables)
-    : arena(arena), variables(variables), position(statement.position) {
+Wrapper::Wrapper(llvm::BumpPtrAllocator &arena, const Stmt &statement, const Variables &variables,
+                 ArrayRef<StringRef> consumed)
+    : consumed(consumed), arena(arena), variables(variables), position(statement.position) {
   findUses(statement);
   if (statement.kind == StmtKind::Assign)
     for (const Expr *target : statement.exprs.drop_front(2))
@@ -159,7 +158,7 @@ Wrapper::Wrapper(llvm::BumpPtrAllocator &arena, const Stmt &statement, const Var
 
   SmallVector<const Stmt *> inner{&statement};
   if (statement.kind == StmtKind::Expression && statement.exprs[0]->kind != ExprKind::Ellipsis)
-    inner[0] = make(StmtKind::Expression, call({name("$show"), statement.exprs[0]}));
+    inner[0] = make(StmtKind::Expression, call({name("$show"), shown = statement.exprs[0]}));
   for (auto &[variable, result] : results)
     inner.push_back(handOver(variable, result));
 

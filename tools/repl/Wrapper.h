@@ -30,13 +30,18 @@ using Variables = std::map<std::string, Variable, std::less<>>;
 
 class Wrapper {
 public:
-  Wrapper(llvm::BumpPtrAllocator &arena, const syntax::Stmt &statement, const Variables &variables);
+  /// The `consumed` variables are moved into the function, and the others stay where they are.
+  Wrapper(llvm::BumpPtrAllocator &arena, const syntax::Stmt &statement, const Variables &variables,
+          ArrayRef<StringRef> consumed);
 
   const syntax::Stmt *function = nullptr;
   /// The variables of the session that the statement names.
   SmallVector<StringRef> used;
-  /// Those that it takes the value of, with `^`.
   SmallVector<StringRef> consumed;
+  /// Whether a `^` follows the name of one of them.
+  bool mayConsume = false;
+  /// The expression whose value it prints, if there is one.
+  const syntax::Expr *shown = nullptr;
 
   struct Result {
     /// The expression that hands it to the session, for the checker to give its type.

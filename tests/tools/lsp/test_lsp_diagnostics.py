@@ -215,6 +215,13 @@ def test_the_server_outlives_a_crash_of_the_front_end(editor):
     assert summary(editor.show("def f():\n    g()\n"))[0][:2] == (2, "g")
 
 
+def test_malformed_messages_are_passed_over(editor):
+    change = b'{"jsonrpc": "2.0", "method": "textDocument/didChange", "params": 1}'
+    for body in [b"{bad", b"[]", b"{}", b"", change]:
+        editor.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+    assert summary(editor.show("def f():\n    g()\n"))[0][:2] == (2, "g")
+
+
 def test_memory_does_not_grow(editor):
     def work(rounds):
         for _ in range(rounds):

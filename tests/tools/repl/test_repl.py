@@ -52,6 +52,13 @@ print(a, b)
     )
 
 
+def test_types_functions_and_strings_as_entries(repl):
+    script = '''List[Int]\n"text"\nvar f = lambda (a: Int) -> Int: a + 1\nf(2)\nlen\n'''
+    output, errors = repl(script)
+    assert (output[:3], errors) == (["List[Int]", "text", "3"], "")
+    assert "len" in output[3]
+
+
 def test_redefinition(repl):
     script = """\
 var x = 1
@@ -117,6 +124,9 @@ def same(var value: Loud) -> Loud:
     return value^
 var a = Loud("one")
 a = same(a^)
+for i in range(1):
+    var a = Loud("inner")
+    _ = a^
 var b = a^
 print(b.name)
 b = Loud("two")
@@ -124,7 +134,7 @@ _ = b^
 a
 """
     output, errors = repl(script)
-    assert output == ["one", "gone one", "gone two"]
+    assert output == ["gone inner", "one", "gone one", "gone two"]
     assert "unknown name 'a'" in errors
 
 

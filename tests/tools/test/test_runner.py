@@ -78,7 +78,7 @@ def test_each_way_to_fail_is_survived_and_reported(run, tmp_path):
     ]
     for part in [
         "At a&b.mojo:12:",
-        "a&b.mojo:15: the test was ended by a signal",
+        "a&b.mojo:15: the test aborted",
         "a&b.mojo:16: the test was ended by a signal: Segmentation fault\n  | last words\n",
         "timed out after 2.0 s; '--timeout' raises the limit\n  | started\n",
         "exited with status 0 before its end",
