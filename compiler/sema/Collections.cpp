@@ -137,9 +137,12 @@ std::optional<unsigned> Checker::deferredCost(const Value &value, Param type) {
     ConstantMode mode(*this);
     llvm::SaveAndRestore silence(quiet, true);
     llvm::SaveAndRestore status(failedCheck);
-    bool exists =
-        findMember(constant(type, value.location), value.pending->name, value.location).has_value();
-    return exists ? std::optional<unsigned>(Exact) : std::nullopt;
+    Value base = constant(type, value.location);
+    std::optional<Value> member = findMember(base, value.pending->name, value.location);
+    // Among parameters, `.name` gets no check that is not quiet.
+    if (sema.observer)
+      sema.observer->selected(*this, base, value.pending->name, member.value_or(Value()));
+    return member ? std::optional<unsigned>(Exact) : std::nullopt;
   }
   ArrayRef<Operand> elements = value.pending->operands;
   ExprKind kind = value.pending->expr->kind;

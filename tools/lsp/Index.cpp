@@ -344,7 +344,8 @@ void Index::selected(Checker &checker, const Value &base, StringRef name, const 
     return;
   for (ScopeDecl *holder : holdersOf(checker, base))
     if (std::optional<Symbol> symbol = findMember(holder, name)) {
-      add(name, std::move(*symbol), member);
+      // Of the types that `.name` is tried on, the last is the one that it gets.
+      add(name, *symbol, member)->symbol = *symbol;
       return;
     }
 }

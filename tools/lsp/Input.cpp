@@ -56,7 +56,8 @@ LogicalResult Input::readStandardMessage(std::string &message) {
 
 bool Input::isOver() const {
   std::optional<llvm::json::Value> last = llvm::expectedToOptional(llvm::json::parse(lastMessage));
-  return hasEnded || (last && last->getAsObject() && last->getAsObject()->getString("method") == "exit");
+  return hasEnded ||
+         (last && last->getAsObject() && last->getAsObject()->getString("method") == "exit");
 }
 
 } // namespace fervor::lsp

@@ -17,7 +17,7 @@ public:
   LogicalResult readStandardMessage(std::string &message) override;
   LogicalResult readDelimitedMessage(std::string &) override { return failure(); }
 
-/// Whether the input has ended, or the last message was `exit`.
+  /// Whether the input has ended, or the last message was `exit`.
   bool isOver() const;
 
 private:

@@ -25,6 +25,9 @@ json::Value complete(Environment &environment, const Cursor &cursor);
 // SignatureHelp.cpp
 json::Value signatureHelp(Environment &environment, const Cursor &cursor);
 
+// Formatting.cpp
+json::Value formatDocument(const Text &text, unsigned lineLength);
+
 // Symbols.cpp
 json::Value documentSymbols(Environment &environment, StringRef path, const Text &text, bool nests);
 json::Value workspaceSymbols(Environment &environment, StringRef query);

@@ -1,7 +1,6 @@
 #include "tools/lsp/Server.h"
 
 #include "compiler/driver/Version.h"
-#include "tools/format/Format.h"
 #include "tools/lsp/Diagnose.h"
 #include "tools/lsp/References.h"
 #include "llvm/Support/Path.h"
@@ -40,10 +39,12 @@ static std::optional<T> decode(const json::Value &value) {
   return fromJSON(value, result, root) ? std::optional(std::move(result)) : std::nullopt;
 }
 
-Server::Server(Environment &environment, int descriptor, llvm::raw_ostream &output, unsigned lineLength)
+Server::Server(Environment &environment, int descriptor, llvm::raw_ostream &output,
+               unsigned lineLength)
     : environment(environment), workspace(environment.workspace),
-      input(new Input(descriptor, [this, descriptor] { checkStale(descriptor); })), transport(std::unique_ptr<Input>(input), output),
-      handler(transport), commandLinePaths(workspace.importPaths), lineLength(lineLength) {
+      input(new Input(descriptor, [this, descriptor] { checkStale(descriptor); })),
+      transport(std::unique_ptr<Input>(input), output), handler(transport),
+      commandLinePaths(workspace.importPaths), lineLength(lineLength) {
   handler.method("initialize", this, &Server::initialize);
   handler.notification("initialized", this, &Server::initialized);
   handler.method("shutdown", this, &Server::shutdown);
@@ -309,30 +310,8 @@ void Server::onWorkspaceSymbols(const Params &params, Reply reply) {
          Job([&] { return workspaceSymbols(environment, params.text({"query"})); }).result());
 }
 
-/// One edit, of whole lines, so that the editor keeps its marks in the rest.
-static json::Value editBetween(const Text &before, const Text &after) {
-  StringRef older = before.content(), newer = after.content();
-  if (older == newer)
-    return json::Array();
-  size_t begin = std::ranges::mismatch(older, newer).in1 - older.begin();
-  begin = older.take_front(begin).rfind('\n') + 1;
-  older = older.drop_front(begin);
-  newer = newer.drop_front(begin);
-  size_t shared =
-      std::ranges::mismatch(llvm::reverse(older), llvm::reverse(newer)).in1 - older.rbegin();
-  size_t kept = older.take_back(shared).split('\n').second.size();
-  return json::Array{
-      llvm::lsp::TextEdit{before.rangeOf(older.drop_back(kept)), newer.drop_back(kept).str()}};
-}
-
-/// A file that does not parse is left as it is; its diagnostics say why.
 llvm::Expected<json::Value> Server::format(const Params &, const Cursor &cursor) {
-  return Job([&]() -> json::Value {
-           auto formatted =
-               llvm::expectedToOptional(format::formatSource(cursor.text.whole(), lineLength));
-           return formatted ? editBetween(cursor.text, Text(std::move(*formatted))) : json::Array();
-         })
-      .result();
+  return Job([&] { return formatDocument(cursor.text, lineLength); }).result();
 }
 
 llvm::Expected<json::Value> Server::listActions(const Params &params, const Cursor &cursor) {

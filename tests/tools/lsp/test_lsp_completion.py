@@ -38,6 +38,7 @@ def use[T: Sized](point: Point, sized: T):
         ("print(t'{point.‸}')", "x", "text"),
         ("std.math.‸", "sqrt pi", "text"),
         ("var d: DType = .‸", "float32", "text"),
+        ("var v: SIMD[.‸", "float32", "text"),
         ("point.shift(by=1, ‸", "wrap= text", "self="),
         ("from std.collections import ‸", "Dict Set", "text"),
         ("from std.‸", "collections math", "text"),

@@ -185,7 +185,9 @@ def test_rename_of_an_implicit_member(editor):
         "@fieldwise_init\nstruct M(TrivialRegisterPassable):\n    comptime ‸fast = M()\n"
         "struct E[m: M]:\n    pass\ndef f(e: E[.fast], m: M = .fast):\n    pass\n"
     )
-    assert editor.show(text).rename("q") == {"main.mojo": text.replace("‸", "").replace("fast", "q")}
+    assert editor.show(text).rename("q") == {
+        "main.mojo": text.replace("‸", "").replace("fast", "q")
+    }
 
 
 def test_rename_keeps_shadowed_names_apart(editor):
@@ -213,7 +215,11 @@ def test_rename_in_a_closed_file_with_a_byte_order_mark(editor):
         ("def f(‸a: Int):\n    print(a)\n", "print", "already has a meaning at main.mojo:1"),
         ("def ‸f():\n    pass\ndef g():\n    pass\n", "g", "already has a meaning"),
         ("struct S:\n    var ‸a: Int\n    var b: Int\n", "b", "already has a meaning"),
-        ("@fieldwise_init\nstruct S:\n    var ‸a: Int\ncomptime s: S = {a=1}\n", "b", "cannot tell"),
+        (
+            "@fieldwise_init\nstruct S:\n    var ‸a: Int\ncomptime s: S = {a=1}\n",
+            "b",
+            "cannot tell",
+        ),
         ("def f(‸a: Int):\n    print(a ? 1)\n", "b", "an error hides what 'a' means"),
         (
             "struct S(Writable):\n    def ‸write_to(self, mut w: Some[Writer]):\n        pass\n",

@@ -53,7 +53,7 @@ print(a, b)
 
 
 def test_types_functions_and_strings_as_entries(repl):
-    script = '''List[Int]\n"text"\nvar f = lambda (a: Int) -> Int: a + 1\nf(2)\nlen\n'''
+    script = """List[Int]\n"text"\nvar f = lambda (a: Int) -> Int: a + 1\nf(2)\nlen\n"""
     output, errors = repl(script)
     assert (output[:3], errors) == (["List[Int]", "text", "3"], "")
     assert "len" in output[3]
