@@ -3,7 +3,7 @@ set(home ${FERVOR_INSTALL_DIR})
 install(TARGETS fervor DESTINATION ${home}/bin)
 install(TARGETS fervor_runtime fervor_program DESTINATION ${home}/lib/fervor)
 install(FILES ${FERVOR_LIBRARY_DIR}/libbuiltins.a ${FERVOR_LIBRARY_DIR}/std.mojoc
-  ${FERVOR_LIBRARY_DIR}/std.prebuilt
+  ${FERVOR_LIBRARY_DIR}/std.prebuilt tools/debug/gdb_printers.py
   DESTINATION ${home}/lib/fervor)
 install(DIRECTORY stdlib/std DESTINATION ${home}/lib/fervor/source FILES_MATCHING PATTERN *.mojo)
 install(FILES runtime/hal/hal.h runtime/model/fervor.h DESTINATION ${home}/include)

@@ -5,15 +5,30 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${FERVOR_LIBRARY_DIR})
 add_library(fervor_pool OBJECT async/ThreadCount.cpp async/ThreadPool.cpp async/ThreadScratch.cpp)
 
 add_library(fervor_recycle OBJECT start/Recycle.cpp)
+add_library(fervor_crash OBJECT start/Crash.cpp)
 
 # What a Mojo program may need beyond the C library. The linker takes only the members it uses.
-add_library(fervor_program STATIC start/Handlers.cpp start/Start.cpp $<TARGET_OBJECTS:fervor_pool>
-  $<TARGET_OBJECTS:fervor_recycle>)
+add_library(fervor_program STATIC start/ExecutableStack.cpp start/Handlers.cpp start/Start.cpp
+  $<TARGET_OBJECTS:fervor_pool> $<TARGET_OBJECTS:fervor_recycle> $<TARGET_OBJECTS:fervor_crash>)
 set_target_properties(fervor_program PROPERTIES
   OUTPUT_NAME program ARCHIVE_OUTPUT_DIRECTORY ${FERVOR_LIBRARY_DIR})
 
-# `fervor run` lends a program the pool and the allocator of its own process.
-add_library(fervor_jit_pool STATIC $<TARGET_OBJECTS:fervor_pool> $<TARGET_OBJECTS:fervor_recycle>)
+# The same for `--target-triple aarch64-linux-gnu`, where Debian's headers for that are installed.
+file(GLOB cross_headers CONFIGURE_DEPENDS /usr/aarch64-linux-gnu/include/c++/*/atomic)
+if(cross_headers AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  file(GLOB start_sources CONFIGURE_DEPENDS start/*.cpp)
+  add_library(fervor_program_aarch64 STATIC ${start_sources} $<TARGET_PROPERTY:fervor_pool,SOURCES>)
+  target_compile_options(fervor_program_aarch64 PRIVATE --target=aarch64-linux-gnu)
+  set_target_properties(fervor_program_aarch64 PROPERTIES
+    OUTPUT_NAME program ARCHIVE_OUTPUT_DIRECTORY ${FERVOR_LIBRARY_DIR}/aarch64-linux-gnu)
+  add_dependencies(fervor_program fervor_program_aarch64)
+  install(TARGETS fervor_program_aarch64
+    DESTINATION ${FERVOR_INSTALL_DIR}/lib/fervor/aarch64-linux-gnu)
+endif()
+
+# `fervor run` lends a program the pool, the allocator and the crash report of its own process.
+add_library(fervor_jit_pool STATIC $<TARGET_OBJECTS:fervor_pool> $<TARGET_OBJECTS:fervor_recycle>
+  $<TARGET_OBJECTS:fervor_crash>)
 target_link_libraries(fervor_codegen INTERFACE fervor_jit_pool)
 add_dependencies(fervor_jit_pool fervor_program)
 

@@ -46,6 +46,8 @@ loop = f'for device in {" ".join(devices)}; do FERVOR_DEVICE=$device "$@" || exi
 config.substitutions.append(("%on_each_device", f"sh -c '{loop}' sh"))
 
 config.environment["PATH"] += os.pathsep + "/usr/local/cuda/bin"
-for tool in ("ptxas", "spirv-val"):
+for tool in ("gdb", "ptxas", "spirv-val"):
     if shutil.which(tool, path=config.environment["PATH"]):
         config.available_features.add(tool)
+if shutil.which("qemu-aarch64") and os.path.isdir(f"{build}/lib/fervor/aarch64-linux-gnu"):
+    config.available_features.add("cross-aarch64")

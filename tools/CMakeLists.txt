@@ -32,3 +32,5 @@ configure_file(${FERVOR_BUILTINS} ${PROJECT_BINARY_DIR}/lib/fervor/libbuiltins.a
 # The language server shows the source of `std`, and reads its docstrings there.
 file(MAKE_DIRECTORY ${FERVOR_LIBRARY_DIR}/source)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/stdlib/std ${FERVOR_LIBRARY_DIR}/source/std SYMBOLIC)
+
+configure_file(debug/gdb_printers.py ${FERVOR_LIBRARY_DIR}/gdb_printers.py COPYONLY)

@@ -7,6 +7,7 @@ namespace fervor::tools {
 
 /// A tool defines its entry with `constinit`, so that it costs nothing at start-up.
 extern const driver::Subcommand completionCommand;
+extern const driver::Subcommand debugCommand;
 extern const driver::Subcommand docCommand;
 extern const driver::Subcommand fixCommand;
 extern const driver::Subcommand formatCommand;

@@ -10,8 +10,8 @@ namespace fervor::tools {
 
 driver::Subcommands allTools() {
   static constexpr const driver::Subcommand *tools[] = {
-      &formatCommand, &fixCommand,  &docCommand,        &lspCommand,
-      &replCommand,   &testCommand, &completionCommand,
+      &formatCommand, &fixCommand,  &docCommand,   &lspCommand,
+      &replCommand,   &testCommand, &debugCommand, &completionCommand,
   };
   return tools;
 }

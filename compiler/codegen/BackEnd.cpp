@@ -106,6 +106,13 @@ LogicalResult BackEnd::translate(const Unit &unit) {
       continue;
     function.addFnAttr("target-cpu", options.target.cpu);
     function.addFnAttr("prefer-vector-width", std::to_string(options.target.simdBitWidth));
+    if (options.hasUnwindTables || function.getSubprogram())
+      function.setUWTableKind(llvm::UWTableKind::Async);
+    // Profilers and the sanitizer walk the stack by these.
+    if (function.getSubprogram())
+      function.addFnAttr("frame-pointer", "all");
+    if (options.sanitizesAddresses)
+      function.addFnAttr(llvm::Attribute::SanitizeAddress);
   }
   std::string problems;
   llvm::raw_string_ostream problemStream(problems);
@@ -123,6 +130,8 @@ LogicalResult BackEnd::compile(const Unit &unit, CodeKind kind, SmallVectorImpl<
   if (options.optimizationLevel > 0)
     if (llvm::Error error = optimize(module, *machine, options))
       return mlir::emitError(nowhere, llvm::toString(std::move(error)));
+  if (options.sanitizesAddresses)
+    sanitizeAddresses(module, *machine);
   if (options.recyclesMemory)
     recycleMemory(module);
   llvm::raw_svector_ostream out(code);

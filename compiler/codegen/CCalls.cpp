@@ -123,7 +123,8 @@ LLVM::LLVMFuncOp Emitter::declareC(StringAttr name, const CSignature &signature,
   InsertionGuard guard(*this);
   setInsertionPointToEnd(output.getBody());
   Prototype prototype = prototypeOf(*this, signature, fixedCount);
-  auto function = emit<LLVM::LLVMFuncOp>(name, prototype.type);
+  // The location of a call would give it the caller's debug scope.
+  auto function = LLVM::LLVMFuncOp::create(*this, getUnknownLoc(), name, prototype.type);
   function.setArgAttrsAttr(getArrayAttr(
       prototype.argumentAttributes.getValue().take_front(prototype.type.getNumParams())));
   function.setResAttrsAttr(prototype.resultAttributes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/codegen/CAbi.h"
+#include "compiler/codegen/DebugEmitter.h"
 #include "compiler/codegen/Options.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -56,6 +57,7 @@ public:
   const Type pointerType;
   mlir::ModuleOp output;
   Location location;
+  DebugEmitter debug;
   mlir::Block *entryBlock = nullptr;
   /// The functions and globals of `output`.
   DenseMap<StringAttr, mlir::Operation *> symbols;

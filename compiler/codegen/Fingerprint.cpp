@@ -1,5 +1,6 @@
 #include "compiler/codegen/Fingerprint.h"
 
+#include "compiler/dialects/kgen/DebugInfo.h"
 #include "support/Digest.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
@@ -9,10 +10,11 @@ namespace fervor::codegen {
 Fingerprinter::Fingerprinter(StringRef compilerIdentity, const Options &options) {
   const Target &target = options.target;
   settings = llvm::xxh3_64bits(
-      llvm::formatv("unit {0} {1} {2} {3} {4} {5} {6} {7} {8} {9}", compilerIdentity, target.triple,
-                    target.cpu, target.features, target.simdBitWidth, options.optimizationLevel,
-                    options.contractFloats, options.maxOptimizedSize, options.verify,
-                    options.recyclesMemory)
+      llvm::formatv("unit {0} {1} {2} {3} {4} {5} {6} {7} {8} {9} {10} {11}", compilerIdentity,
+                    target.triple, target.cpu, target.features, target.simdBitWidth,
+                    options.optimizationLevel, options.contractFloats, options.maxOptimizedSize,
+                    options.verify, options.recyclesMemory, options.hasUnwindTables,
+                    options.sanitizesAddresses)
           .str());
 }
 
@@ -22,16 +24,39 @@ static std::string textOf(mlir::Attribute attribute) {
     return ("\"" + text.getValue()).str();
   if (auto symbol = dyn_cast<mlir::FlatSymbolRefAttr>(attribute))
     return ("@" + symbol.getValue()).str();
+  if (auto position = dyn_cast<mlir::FileLineColLoc>(attribute))
+    return (position.getFilename().getValue() + ":" + Twine(position.getLine()) + ":" +
+            Twine(position.getColumn()))
+        .str();
   return llvm::formatv("{0}", attribute);
 }
 static std::string textOf(mlir::Type type) { return llvm::formatv("{0}", type); }
 
+static ArrayRef<uint8_t> bytesOf(ArrayRef<uint64_t> words) {
+  return {reinterpret_cast<const uint8_t *>(words.data()), words.size() * sizeof(uint64_t)};
+}
+
+/// Debug records share their parts, and would be very long as text.
+static bool isMadeOfAttributes(mlir::Attribute attribute) {
+  return isa<mlir::ArrayAttr, mlir::FusedLoc, mlir::CallSiteLoc>(attribute);
+}
+static bool isMadeOfAttributes(mlir::Type) { return false; }
+
 template <typename Uniqued>
 void Fingerprinter::addUniqued(Uniqued item) {
-  auto [known, isNew] = digests.try_emplace(item.getAsOpaquePointer());
-  if (isNew)
-    known->second = llvm::xxh3_64bits(textOf(item));
-  words.push_back(known->second);
+  if (auto known = digests.find(item.getAsOpaquePointer()); known != digests.end())
+    return words.push_back(known->second);
+  uint64_t digest = 0;
+  if (isMadeOfAttributes(item)) {
+    size_t start = words.size();
+    item.walkImmediateSubElements([&](mlir::Attribute part) { addUniqued(part); },
+                                  [&](mlir::Type part) { addUniqued(part); });
+    digest = llvm::xxh3_64bits(bytesOf(ArrayRef(words).drop_front(start)));
+    words.resize(start);
+  } else {
+    digest = llvm::xxh3_64bits(textOf(item));
+  }
+  words.push_back(digests[item.getAsOpaquePointer()] = digest);
 }
 
 void Fingerprinter::add(mlir::Block &block) {
@@ -48,6 +73,8 @@ void Fingerprinter::add(mlir::Operation *op, bool withRegions) {
   mlir::NamedAttrList attributes(op->getRawDictionaryAttrs());
   op->getName().populateInherentAttrs(op, attributes);
   addUniqued<mlir::Attribute>(op->getName().getIdentifier());
+  if (withRegions && kgen::scopeOf(op->getLoc()))
+    addUniqued<mlir::Attribute>(mlir::LocationAttr(op->getLoc()));
   words.insert(words.end(), {attributes.getAttrs().size(), op->getNumOperands(),
                              op->getNumResults(), op->getNumRegions()});
   for (mlir::NamedAttribute attribute : attributes) {
@@ -76,7 +103,7 @@ std::string Fingerprinter::keyOf(const Unit &unit) {
     words.push_back(static_cast<uint64_t>(role));
     add(op, /*withRegions=*/role != Role::Declared);
   }
-  return digestOf({reinterpret_cast<const char *>(words.data()), words.size() * sizeof(uint64_t)});
+  return digestOf(llvm::toStringRef(bytesOf(words)));
 }
 
 } // namespace fervor::codegen

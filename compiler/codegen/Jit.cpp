@@ -1,5 +1,6 @@
 #include "compiler/codegen/Jit.h"
 
+#include "compiler/codegen/JitSymbols.h"
 #include "runtime/async/ThreadPool.h"
 #include "runtime/start/Recycle.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
@@ -16,6 +17,19 @@ namespace fervor::codegen {
 
 namespace orc = llvm::orc;
 
+std::vector<std::string> runPathsFor(ArrayRef<std::string> linkerArguments) {
+  std::vector<std::string> paths;
+  if (!linkerArguments.empty())
+    paths.emplace_back("-rpath=.");
+  for (auto [index, argument] : llvm::enumerate(linkerArguments)) {
+    if (index > 0 && linkerArguments[index - 1] == "-L")
+      paths.push_back("-rpath=" + argument);
+    else if (argument.starts_with("-L") && argument.size() > 2)
+      paths.push_back("-rpath=" + argument.substr(2));
+  }
+  return paths;
+}
+
 /// Only a real link can honour every argument for the linker.
 static llvm::Expected<MainFunction> loadAsSharedLibrary(ArrayRef<StringRef> objects,
                                                         LinkOptions options) {
@@ -25,14 +39,8 @@ static llvm::Expected<MainFunction> loadAsSharedLibrary(ArrayRef<StringRef> obje
   llvm::FileRemover remover(path);
 
   // The library is loaded at once, so what the linker finds the loader must find too.
-  std::vector<std::string> extra{"--no-undefined", "-rpath=."};
-  for (auto [index, argument] : llvm::enumerate(options.linkerArguments)) {
-    if (index > 0 && options.linkerArguments[index - 1] == "-L")
-      extra.push_back("-rpath=" + argument);
-    else if (argument.starts_with("-L") && argument.size() > 2)
-      extra.push_back("-rpath=" + argument.substr(2));
-  }
-  llvm::append_range(options.linkerArguments, extra);
+  llvm::append_range(options.linkerArguments, runPathsFor(options.linkerArguments));
+  options.linkerArguments.emplace_back("--no-undefined");
   options.isSharedLibrary = true;
   if (llvm::Error error = link(objects, path, options))
     return error;
@@ -95,6 +103,7 @@ llvm::Expected<MainFunction> loadProgram(ArrayRef<StringRef> objects, const Link
   auto *session = new orc::ExecutionSession(std::move(*control));
   auto *layer = new orc::ObjectLinkingLayer(*session);
   llvm::BuryPointer(layer);
+  recordLoadedFunctions(*layer);
   auto problems = std::make_shared<std::string>();
   session->setErrorReporter(
       [problems](llvm::Error error) { *problems += describe(std::move(error)); });
@@ -106,6 +115,9 @@ llvm::Expected<MainFunction> loadProgram(ArrayRef<StringRef> objects, const Link
     if (llvm::Error error = layer->add(program, llvm::MemoryBuffer::getMemBufferCopy(object)))
       return error;
   llvm::Expected<orc::ExecutorSymbolDef> main = session->lookup({&program}, "main");
+  if (main && options.writesPerfMap)
+    if (llvm::Error error = writePerfMap())
+      return error;
   if (main)
     return main->getAddress().toPtr<MainFunction>();
   std::string consequence = describe(main.takeError());

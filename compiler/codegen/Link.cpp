@@ -1,5 +1,6 @@
 #include "compiler/codegen/Link.h"
 
+#include "compiler/codegen/LinkCommand.h"
 #include "lld/Common/CommonLinkerContext.h"
 #include "lld/Common/Driver.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -7,8 +8,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
-#include "llvm/TargetParser/Triple.h"
 
 LLD_HAS_DRIVER(elf)
 
@@ -20,39 +19,6 @@ llvm::PassPluginLibraryInfo getPollyPluginInfo() {
 namespace fervor::codegen {
 
 namespace fs = llvm::sys::fs;
-
-static std::vector<std::string> libraryDirectories(const llvm::Triple &triple) {
-  std::string multiarch = (triple.getArchName() + "-linux-gnu").str();
-  return {"/usr/local/lib", "/usr/lib/" + multiarch, "/lib/" + multiarch, "/usr/lib64", "/usr/lib"};
-}
-
-static std::vector<std::string> linkerCommand(ArrayRef<std::string> objectPaths,
-                                              StringRef outputPath, const LinkOptions &options) {
-  llvm::Triple triple(options.triple);
-  std::string loader =
-      triple.isAArch64() ? "/lib/ld-linux-aarch64.so.1" : "/lib64/ld-linux-x86-64.so.2";
-  std::vector<std::string> command;
-  auto add = [&](auto... arguments) { (command.emplace_back(arguments), ...); };
-  add("ld.lld", "-o", outputPath, "--gc-sections", "--eh-frame-hdr", "--hash-style=gnu",
-      "--threads=1", "-z", "noexecstack", "-z", "now");
-  if (!options.keepsSymbols)
-    add("--strip-all");
-  // Unless it is given another entry, lld takes `_start` from the archive even for a library.
-  if (options.isSharedLibrary)
-    add("-shared", "-Bsymbolic", "--exclude-libs=ALL", "--entry=0");
-  else
-    add("-pie", "-dynamic-linker", loader);
-  llvm::append_range(command, objectPaths);
-  llvm::append_range(command, options.linkerArguments);
-  if (triple.isGPU())
-    return command;
-  for (const std::string &directory : libraryDirectories(triple))
-    add("-L" + directory);
-  // The names without a version belong to the development package, which may be absent.
-  add(llvm::sys::path::parent_path(options.builtinsPath).str() + "/libprogram.a",
-      options.builtinsPath, "--as-needed", "-l:libm.so.6", "-l:libc.so.6", loader);
-  return command;
-}
 
 /// Keeps what lld says of the program, without its own prefix or our temporary files.
 static llvm::Error linkerError(StringRef log, ArrayRef<std::string> objectPaths) {
@@ -91,7 +57,9 @@ llvm::Error link(ArrayRef<StringRef> objects, StringRef outputPath, const LinkOp
     if (llvm::Error error = writeTemporary(object, paths))
       return error;
 
-  std::vector<std::string> command = linkerCommand(paths, outputPath, options);
+  std::vector<std::string> command;
+  if (llvm::Error error = linkerCommand(paths, outputPath, options).moveInto(command))
+    return error;
   auto arguments = llvm::map_to_vector(command, [](std::string &word) { return word.c_str(); });
   std::string log;
   llvm::raw_string_ostream logStream(log);

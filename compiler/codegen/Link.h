@@ -15,6 +15,14 @@ struct LinkOptions {
   bool keepsSymbols = false;
   /// Inputs among them come first when a symbol is looked for.
   std::vector<std::string> linkerArguments;
+  /// Stands for `/` where the C library is looked for.
+  std::string sysroot;
+  bool isStatic = false;
+  bool sanitizesAddresses = false;
+  /// Whether a crash of the executable prints its stack.
+  bool reportsCrashes = false;
+  /// For a program that is loaded into this process.
+  bool writesPerfMap = false;
 };
 
 /// lld replaces `outputPath` by a rename, and only on success.

@@ -5,10 +5,12 @@
 #include "compiler/dialects/pop/Atomics.h"
 #include "mlir/Target/LLVMIR/TypeToLLVM.h"
 #include "support/CrashContext.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DerivedTypes.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::codegen {
 namespace {
@@ -93,6 +95,7 @@ private:
   void lowerExit(Operation *op);
   Edge edgeOf(Operation *exit);
 
+  void declareVariable(Operation *mark);
   Value lowerPlain(Operation *op);
   Value lowerAggregateOrAddress(Operation *op);
   Value lowerEffect(Operation *op);
@@ -122,7 +125,9 @@ private:
 LogicalResult FunctionLowering::lower() {
   kgen::FuncOp source = symbol.source;
   CrashContext crashContext(source.getLoc());
-  emitter.location = source.getLoc();
+  emitter.location =
+      emitter.debug.enterFunction(source.getLoc(), emitter.options.optimizationLevel > 0);
+  function->setLoc(emitter.location);
   emitter.entryBlock = function.addEntryBlock(emitter);
   emitter.setInsertionPointToEnd(emitter.entryBlock);
   Block &body = source.getBody().front();
@@ -157,8 +162,10 @@ Block *FunctionLowering::blockAfter(Operation *op) {
 
 void FunctionLowering::lowerBlock(Block &block) {
   for (Operation &op : block) {
-    emitter.location = op.getLoc();
-    if (op.getNumRegions() > 0) {
+    emitter.location = emitter.debug.locate(op.getLoc());
+    if (kgen::isVariableMark(&op)) {
+      declareVariable(&op);
+    } else if (op.getNumRegions() > 0) {
       lowerRegions(&op);
       Block *after = targets.lookup(&op).after;
       if (!after)
@@ -276,6 +283,30 @@ FunctionLowering::Edge FunctionLowering::edgeOf(Operation *exit) {
 }
 
 //===-- Values and memory -------------------------------------------------===//
+
+/// What has no slot of its own in the frame gets one, for its value or for its address.
+void FunctionLowering::declareVariable(Operation *mark) {
+  LLVM::DILocalVariableAttr variable = emitter.debug.variable(mark);
+  if (!variable)
+    return;
+  kgen::DebugVariable source = kgen::DebugVariable::of(mark);
+  Value operand = mark->getOperand(0), slot = get(operand);
+  auto allocation = operand.getDefiningOp<pop::StackAllocationOp>();
+  SmallVector<LLVM::DIExpressionElemAttr, 1> path;
+  if (!source.isAddress || !allocation || allocation.getCountAttr() ||
+      std::cmp_not_equal(sizeOf(*allocation.getElement()),
+                         kgen::DebugType::from(source.type).size)) {
+    // Without a line, the store of an argument belongs to the prologue.
+    llvm::SaveAndRestore<Location> nowhere(emitter.location, emitter.getUnknownLoc());
+    Type type = operand.getType();
+    slot = emitter.allocate(sizeOf(type), alignOf(type));
+    emitter.store(type, get(operand), slot, alignOf(type));
+    if (source.isAddress)
+      path.push_back(
+          LLVM::DIExpressionElemAttr::get(mark->getContext(), llvm::dwarf::DW_OP_deref, {}));
+  }
+  emit<LLVM::DbgDeclareOp>(slot, variable, LLVM::DIExpressionAttr::get(mark->getContext(), path));
+}
 
 Value FunctionLowering::lowerPlain(Operation *op) {
   if (auto constant = dyn_cast<pop::ConstantOp>(op))

@@ -15,8 +15,11 @@ namespace fervor::codegen {
   LLVMInitialize##Name##TargetInfo(), LLVMInitialize##Name##Target(),                              \
       LLVMInitialize##Name##TargetMC(), LLVMInitialize##Name##AsmPrinter()
 
-static void initializeGpuBackEnd(const llvm::Triple &triple) {
-  if (triple.isNVPTX())
+static void initializeOtherBackEnd(const llvm::Triple &triple) {
+  static std::once_flag once;
+  if (triple.isAArch64())
+    std::call_once(once, [] { INITIALIZE_BACK_END(AArch64), LLVMInitializeAArch64AsmParser(); });
+  else if (triple.isNVPTX())
     INITIALIZE_BACK_END(NVPTX);
   else if (triple.isAMDGPU())
     INITIALIZE_BACK_END(AMDGPU), LLVMInitializeAMDGPUAsmParser();
@@ -31,7 +34,7 @@ llvm::Expected<const llvm::Target *> findBackEnd(StringRef triple) {
     llvm::InitializeNativeTargetAsmPrinter();
     llvm::InitializeNativeTargetAsmParser();
   });
-  initializeGpuBackEnd(llvm::Triple(triple));
+  initializeOtherBackEnd(llvm::Triple(triple));
   std::string error;
   if (const llvm::Target *backEnd = llvm::TargetRegistry::lookupTarget(llvm::Triple(triple), error))
     return backEnd;
@@ -60,8 +63,14 @@ static std::string join(const std::map<std::string, bool> &features) {
   return list;
 }
 
-llvm::Expected<Target> nativeTarget(StringRef cpu) {
-  Target target{llvm::sys::getProcessTriple(), cpu.str()};
+llvm::Expected<Target> nativeTarget(StringRef cpu) { return targetFor({}, cpu); }
+
+llvm::Expected<Target> targetFor(StringRef other, StringRef cpu) {
+  if (!other.empty() && cpu == "native")
+    return llvm::createStringError("this machine's CPU cannot run code for " + other);
+  if (!other.empty() && cpu.empty())
+    cpu = "generic";
+  Target target{other.empty() ? llvm::sys::getProcessTriple() : other.str(), cpu.str()};
   llvm::Expected<const llvm::Target *> backEnd = findBackEnd(target.triple);
   if (!backEnd)
     return backEnd.takeError();

@@ -1,4 +1,4 @@
-// Describes this machine, or another CPU of its architecture, as a `Target`.
+// Describes this machine, or another, as a `Target`.
 #pragma once
 
 #include "support/LLVM.h"
@@ -13,6 +13,10 @@ namespace fervor::codegen {
 
 /// An empty `cpu`, or `native`, stands for the CPU that the compiler runs on.
 llvm::Expected<Target> nativeTarget(StringRef cpu);
+
+/// For another machine, an empty `cpu` stands for any of its architecture. `other` is its
+/// triple, or empty for this machine's.
+llvm::Expected<Target> targetFor(StringRef other, StringRef cpu);
 
 llvm::Expected<const llvm::Target *> findBackEnd(StringRef triple);
 

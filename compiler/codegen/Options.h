@@ -17,6 +17,10 @@ struct Options {
   bool verify = false;
   /// Whether to allocate through runtime/start/Recycle.h, which the program must be linked with.
   bool recyclesMemory = false;
+  /// Whether a stack can be walked through the code, which functions with debug scopes always
+  /// allow.
+  bool hasUnwindTables = false;
+  bool sanitizesAddresses = false;
   /// The loops are vectorised and scheduled already, so a few passes take the place of the level's.
   bool isScheduled = false;
   /// In LLVM instructions outside loops: see LargeFunctions.h.

@@ -41,6 +41,34 @@ static bool needsScalars(const llvm::Instruction &instruction) {
   return !isKnown || !isSafe(&instruction) || !all_of(instruction.operand_values(), isSafe);
 }
 
+namespace {
+
+struct Analyses {
+  explicit Analyses(llvm::PassBuilder &builder) {
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
+
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+};
+
+} // namespace
+
+void sanitizeAddresses(llvm::Module &module, llvm::TargetMachine &machine) {
+  TimeScope time("LLVM optimisation");
+  llvm::PassBuilder builder(&machine);
+  Analyses analyses(builder);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, "asan"));
+  passes.run(module, analyses.modules);
+}
+
 llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine, const Options &options) {
   TimeScope time("LLVM optimisation");
   const llvm::Triple &triple = machine.getTargetTriple();
@@ -56,21 +84,14 @@ llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine, const O
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::OptNoneInstrumentation skipUnoptimized(/*DebugLogging=*/false);
   skipUnoptimized.registerCallbacks(callbacks);
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager components;
-  llvm::ModuleAnalysisManager modules;
   llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   if (level >= 2)
     builder.registerVectorizerStartEPCallback(
         [](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
           passes.addPass(HoistChecksPass());
         });
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
+  Analyses analyses(builder);
+  llvm::ModuleAnalysisManager &modules = analyses.modules;
   auto runPipeline = [&](StringRef text) {
     llvm::ModulePassManager passes;
     llvm::cantFail(builder.parsePassPipeline(passes, text));
@@ -94,7 +115,7 @@ llvm::Error optimize(llvm::Module &module, llvm::TargetMachine &machine, const O
     llvm::cantFail(builder.parsePassPipeline(scalarize, "scalarizer<load-store>"));
     for (llvm::Function &function : module)
       if (llvm::any_of(llvm::instructions(function), needsScalars))
-        scalarize.run(function, functions);
+        scalarize.run(function, analyses.functions);
   }
   llvm::cantFail(runPipeline(gpuPipeline));
   if (triple.isSPIRV())

@@ -7,6 +7,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/xxhash.h"
 
+#include "compiler/dialects/kgen/DebugInfo.h"
 #include <deque>
 
 namespace fervor::codegen {
@@ -106,7 +107,8 @@ private:
         refer(symbol, address.getSymbolAttr(), isInLoop).hasIdentity = true;
         continue;
       } else if (isa<pop::ConstantOp, pop::StackAllocationOp, kgen::UndefOp, kgen::StructCreateOp,
-                     kgen::StructExtractOp, kgen::StructAddressOp, hlcf::YieldOp>(op)) {
+                     kgen::StructExtractOp, kgen::StructAddressOp, hlcf::YieldOp>(op) ||
+                 kgen::isVariableMark(&op)) {
         continue;
       }
       symbol.weight += weight;

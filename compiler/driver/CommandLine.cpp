@@ -76,12 +76,24 @@ Error chooseProduct(Invocation &invocation, StringRef name) {
                  {"exe", Executable}});
 }
 
-Error checkTriple(Invocation &, StringRef name) {
-  llvm::Triple host(llvm::sys::getProcessTriple()), wanted(llvm::Triple::normalize(name));
-  if (wanted.getArch() == host.getArch() && wanted.getOS() == host.getOS() &&
-      (!wanted.hasEnvironment() || wanted.getEnvironment() == host.getEnvironment()))
-    return Error::success();
-  return createStringError("compiling for anything but " + host.str() + " is not supported yet");
+Error chooseTriple(Invocation &invocation, StringRef name) {
+  llvm::Triple wanted(llvm::Triple::normalize(name));
+  auto means = [&](const llvm::Triple &known) {
+    return wanted.getArch() == known.getArch() && wanted.getOS() == known.getOS() &&
+           (!wanted.hasEnvironment() || wanted.getEnvironment() == known.getEnvironment());
+  };
+  if (means(llvm::Triple(llvm::sys::getProcessTriple())))
+    return set(invocation.targetTriple, "");
+  if (llvm::Triple arm("aarch64-unknown-linux-gnu"); means(arm))
+    return set(invocation.targetTriple, arm.str());
+  return createStringError(
+      "compiling for anything but this machine and aarch64-linux-gnu is not supported yet");
+}
+
+Error chooseDebugLevel(Invocation &invocation, StringRef name) {
+  using enum elaborate::DebugLevel;
+  return choose(name, invocation.debugLevel,
+                {{"none", None}, {"line-tables", Lines}, {"full", Full}});
 }
 
 struct Flag {
@@ -110,14 +122,22 @@ constexpr Flag flags[] = {
      [](Invocation &in, StringRef value) { return set(in.targetCpu, value.str()); }},
     {"--target-accelerator", "NAME", "compile GPU kernels for cpu, opencl, sm_90, gfx942 and so on",
      [](Invocation &in, StringRef value) { return append(in.accelerators, value); }},
-    {"--target-triple", "TRIPLE", "only this machine's is supported", checkTriple},
-    {"-g", "", "keep the names of functions in the output; there are no line tables yet",
-     [](Invocation &in, StringRef) { return set(in.keepsSymbols, true); }},
-    {"--debug-level", "LEVEL", "none, or line-tables or full, which are the same as -g",
+    {"--target-triple", "TRIPLE", "compile for aarch64-linux-gnu, and not for this machine",
+     chooseTriple},
+    {"--sysroot", "DIR", "link with the C library under DIR",
+     [](Invocation &in, StringRef value) { return set(in.sysroot, value.str()); }},
+    {"--static", "", "build an executable that needs no shared library",
+     [](Invocation &in, StringRef) { return set(in.isStatic, true); }},
+    {"-g", "", "write debug information: lines, variables and types",
+     [](Invocation &in, StringRef) { return chooseDebugLevel(in, "full"); }},
+    {"--debug-level", "LEVEL", "none, line-tables, or full, which is the same as -g",
+     chooseDebugLevel},
+    {"--sanitize", "KIND", "address: check each access to memory as the program runs",
      [](Invocation &in, StringRef value) {
-       return choose(value, in.keepsSymbols,
-                     {{"none", false}, {"line-tables", true}, {"full", true}});
+       return choose(value, in.sanitizesAddresses, {{"address", true}});
      }},
+    {"--perf-map", "", "with run, write the names of functions where perf looks for them",
+     [](Invocation &in, StringRef) { return set(in.writesPerfMap, true); }},
     {"--num-threads", "N", "the most threads to compile with; 0, the default, uses every core",
      [](Invocation &in, StringRef value) { return readNumber(value, in.threads); }},
     {"--no-cache", "", "neither read nor write the disk cache",
@@ -179,9 +199,6 @@ constexpr std::pair<StringRef, Command> commands[] = {
     {"run", Command::Run},   {"build", Command::Build},        {"precompile", Command::Precompile},
     {"help", Command::Help}, {"package", Command::Precompile}, {"devices", Command::Devices},
 };
-
-/// Commands that users of Mojo may try.
-constexpr StringRef missingCommands[] = {"debug"};
 
 /// Takes one flag, and its value, off the front of `arguments`.
 Error parseFlag(ArrayRef<StringRef> &arguments, Invocation &invocation) {
@@ -289,6 +306,33 @@ Error settleOutput(Invocation &invocation) {
   return Error::success();
 }
 
+Error checkCombination(const Invocation &invocation) {
+  bool runs = invocation.command == Command::Run, isCross = !invocation.targetTriple.empty();
+  const std::pair<bool, StringRef> faults[] = {
+      {runs && isCross, "'run' cannot run code for another machine; use 'build'"},
+      {invocation.isStatic &&
+           (invocation.command != Command::Build || invocation.product != Product::Executable),
+       "'--static' applies only to an executable from 'build'"},
+      {runs && !invocation.sysroot.empty(), "'--sysroot' applies only to 'build'"},
+      {invocation.sanitizesAddresses && invocation.isStatic,
+       "'--sanitize' needs the shared C library, so it cannot go with '--static'"},
+      {invocation.sanitizesAddresses && isCross && invocation.product >= Product::SharedLibrary,
+       "'--sanitize' cannot link a program for another machine"},
+      {invocation.writesPerfMap && !runs,
+       "'--perf-map' applies only to 'run'; with '-g', an executable holds the names itself"},
+      {invocation.writesPerfMap && (invocation.isDebugged() || invocation.sanitizesAddresses ||
+                                    !invocation.linkerArguments.empty()),
+       "'--perf-map' cannot go with '-g', '--sanitize' or '-Xlinker'; profile the output of 'build "
+       "-g'"},
+  };
+  for (auto [isFault, message] : faults)
+    if (isFault)
+      return createStringError(message);
+  if (!invocation.sysroot.empty() && !llvm::sys::fs::is_directory(invocation.sysroot))
+    return createStringError("the sysroot '" + invocation.sysroot + "' is not a directory");
+  return Error::success();
+}
+
 } // namespace
 
 llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments, Subcommands tools) {
@@ -312,10 +356,6 @@ llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments, Subco
       commandIsStated = true;
       continue;
     }
-    if (!commandIsStated && llvm::is_contained(missingCommands, word) &&
-        !llvm::sys::fs::is_regular_file(word))
-      return createStringError("the command '" + word +
-                               "' is not supported; 'fervor --help' lists those that are");
     invocation.input = word;
     if (!commandIsStated && asksForOutput(invocation))
       invocation.command = Command::Build;
@@ -332,6 +372,11 @@ llvm::Expected<Invocation> parseCommandLine(ArrayRef<StringRef> arguments, Subco
     return error;
   if (Error error = settleOutput(invocation))
     return error;
+  if (Error error = checkCombination(invocation))
+    return error;
+  // A report without lines would be of little use.
+  if (invocation.sanitizesAddresses && !invocation.isDebugged())
+    invocation.debugLevel = elaborate::DebugLevel::Lines;
   return invocation;
 }
 

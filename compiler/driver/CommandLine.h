@@ -36,13 +36,20 @@ struct Invocation {
   std::vector<std::string> searchPaths;
   std::vector<std::string> linkerArguments;
   std::string targetCpu;
+  /// Empty for the host's.
+  std::string targetTriple;
+  std::string sysroot;
   std::vector<std::string> accelerators;
   /// The words that were read, each with a NUL after it. The program's own are not among them.
   std::string spelling;
   /// Zero leaves it to the machine.
   unsigned threads = 0;
   bool usesCache = true;
-  bool keepsSymbols = false;
+  /// For the host's code only, like `sanitizesAddresses`.
+  elaborate::DebugLevel debugLevel = elaborate::DebugLevel::None;
+  bool sanitizesAddresses = false;
+  bool isStatic = false;
+  bool writesPerfMap = false;
   bool timing = false;
   /// Unset, colour is used on a terminal.
   std::optional<bool> color;
@@ -51,6 +58,8 @@ struct Invocation {
   /// The `target` of these two is left for the driver to fill.
   elaborate::Options elaboration;
   codegen::Options codegen;
+
+  bool isDebugged() const { return debugLevel != elaborate::DebugLevel::None; }
 };
 
 /// `arguments` does not include the name of the executable.

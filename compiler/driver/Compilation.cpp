@@ -3,6 +3,7 @@
 #include "compiler/codegen/BackEnd.h"
 #include "compiler/codegen/NativeTarget.h"
 #include "compiler/dialects/Dialects.h"
+#include "compiler/dialects/pop/POP.h"
 #include "compiler/driver/Process.h"
 #include "compiler/driver/Stages.h"
 #include "compiler/opt/Simplify.h"
@@ -62,6 +63,8 @@ void Compilation::startFrontEnd() {
   sema::ProgramOptions options = frontEndOptions(invocation.searchPaths, invocation.codegen.verify);
   options.searchPaths.push_back(libraryDirectory);
   options.keepLit = invocation.product == Product::Lit;
+  options.marksVariables = invocation.debugLevel == elaborate::DebugLevel::Full &&
+                           invocation.command != Command::Precompile;
   options.syntaxLimits = invocation.syntaxLimits;
   options.beforeStatement = hooks.beforeStatement;
   program.emplace(&context, std::move(options));
@@ -80,7 +83,7 @@ std::string Compilation::keyOfRecord(ArrayRef<device::Accelerator> accelerators)
 }
 
 LogicalResult Compilation::perform() {
-  llvm::Expected<Target> target = codegen::nativeTarget(invocation.targetCpu);
+  llvm::Expected<Target> target = codegen::targetFor(invocation.targetTriple, invocation.targetCpu);
   if (!target)
     return report(target.takeError());
   invocation.elaboration.target = invocation.codegen.target = *target;
@@ -120,7 +123,7 @@ LogicalResult Compilation::precompile() {
 
 /// It stands for the installed `std`, as that is compiled by default.
 bool Compilation::canUsePrebuilt() const {
-  return prebuilt && files.hasRead(libraryDirectory + "/std.mojoc") &&
+  return prebuilt && !invocation.isDebugged() && files.hasRead(libraryDirectory + "/std.mojoc") &&
          !invocation.elaboration.defines.contains("ASSERT") && invocation.codegen.contractFloats;
 }
 
@@ -139,6 +142,8 @@ LogicalResult Compilation::compileSource() {
   bool withMain = invocation.product == Product::Executable ||
                   (invocation.product != Product::SharedLibrary && program->hasMain());
   elaborate::Options forHost = invocation.elaboration;
+  forHost.debugLevel = invocation.debugLevel;
+  forHost.librarySource = libraryDirectory + "/source";
   if (canUsePrebuilt())
     forHost.prebuilt = &prebuilt->functions;
   mlir::ModuleOp module = elaborateExports(*program, withMain, forHost);
@@ -147,6 +152,8 @@ LogicalResult Compilation::compileSource() {
   if (hooks.afterElaborating && failed(hooks.afterElaborating(module)))
     return failure();
 
+  if (failed(checkLinkable(module)))
+    return failure();
   device::DeviceCode::Settings settings{program->params(), invocation.elaboration,
                                         invocation.codegen, linkOptions()};
   if (invocation.product == Product::DeviceAssembly) {
@@ -167,6 +174,13 @@ LogicalResult Compilation::compileElaboratedText() {
   return module ? compileElaborated(module) : failure();
 }
 
+/// A breakpoint on `main` is meant for the Mojo function, and not for the C one that calls it.
+static bool hidesMain(const Invocation &invocation) {
+  return invocation.product == Product::Executable &&
+         invocation.debugLevel == elaborate::DebugLevel::Full &&
+         invocation.command == Command::Build;
+}
+
 LogicalResult Compilation::compileElaborated(mlir::ModuleOp module) {
   BuildRecord record{.usesDevices = device::DeviceCode::isUsedBy(module)};
   TimeScope time("simplifying functions");
@@ -175,13 +189,18 @@ LogicalResult Compilation::compileElaborated(mlir::ModuleOp module) {
     return failure();
   if (invocation.product == Product::Elaborated)
     return write(module);
+  invocation.codegen.hasUnwindTables = invocation.product >= Product::Prebuilt;
+  invocation.codegen.sanitizesAddresses = invocation.sanitizesAddresses;
   invocation.codegen.recyclesMemory =
       invocation.product >= Product::Prebuilt && invocation.codegen.optimizationLevel > 0 &&
-      !module.lookupSymbol("malloc") && !module.lookupSymbol("free");
+      !invocation.sanitizesAddresses && !module.lookupSymbol("malloc") &&
+      !module.lookupSymbol("free");
   if (invocation.product == Product::Prebuilt) {
     FailureOr<std::string> file = Prebuilt::make(module, invocation.codegen);
     return succeeded(file) ? write(*file) : failure();
   }
+  if (auto entry = hidesMain(invocation) ? module.lookupSymbol<kgen::FuncOp>("main") : nullptr)
+    entry.setSymName("__wrap_main");
   if (isLinked()) {
     auto objects = makeObjects(module, invocation.codegen, {identity, invocation.threads});
     if (failed(objects))
@@ -204,19 +223,44 @@ LogicalResult Compilation::compileElaborated(mlir::ModuleOp module) {
   return write(code.str());
 }
 
+LogicalResult Compilation::checkLinkable(mlir::ModuleOp module) {
+  bool isCross = !invocation.targetTriple.empty();
+  if ((invocation.isStatic || isCross) && invocation.product != Product::DeviceAssembly &&
+      device::DeviceCode::isUsedBy(module))
+    return report(
+        llvm::createStringError(Twine("a program that uses devices needs this machine's "
+                                      "libfervor_runtime.so, so it cannot be built with ") +
+                                (isCross ? "'--target-triple'" : "'--static'")));
+  auto opensLibrary = [](pop::ExternalCallOp call) {
+    return cast<StringAttr>(call.getName()) == "dlopen" ? mlir::WalkResult::interrupt()
+                                                        : mlir::WalkResult::advance();
+  };
+  if (invocation.isStatic && module.walk(opensLibrary).wasInterrupted())
+    return report(llvm::createStringError("a program that uses Python, or opens a shared library "
+                                          "as it runs, cannot be built with '--static'"));
+  return success();
+}
+
 codegen::LinkOptions Compilation::linkOptions() const {
   return {
       .triple = invocation.codegen.target.triple,
       .builtinsPath = libraryDirectory + "/libbuiltins.a",
       .isSharedLibrary = invocation.product == Product::SharedLibrary,
-      .keepsSymbols = invocation.keepsSymbols,
+      .keepsSymbols = invocation.isDebugged(),
       .linkerArguments = invocation.linkerArguments,
+      .sysroot = invocation.sysroot,
+      .isStatic = invocation.isStatic,
+      .sanitizesAddresses = invocation.sanitizesAddresses,
+      .reportsCrashes = invocation.isDebugged(),
+      .writesPerfMap = invocation.writesPerfMap,
   };
 }
 
 LogicalResult Compilation::linkOrLoad(const BuildRecord &record) {
   TimeScope time("linking");
   codegen::LinkOptions options = linkOptions();
+  if (hidesMain(invocation))
+    options.linkerArguments.emplace_back("--wrap=main");
   if (record.usesDevices)
     llvm::append_range(options.linkerArguments, device::runtimeLinkerArguments(libraryDirectory));
   SmallVector<StringRef> objects;

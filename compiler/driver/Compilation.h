@@ -51,6 +51,7 @@ private:
   LogicalResult compileSource();
   LogicalResult compileElaboratedText();
   LogicalResult compileElaborated(mlir::ModuleOp module);
+  LogicalResult checkLinkable(mlir::ModuleOp module);
   codegen::LinkOptions linkOptions() const;
   bool isLinked() const { return invocation.product >= Product::SharedLibrary; }
   bool canUsePrebuilt() const;

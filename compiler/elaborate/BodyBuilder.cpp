@@ -19,6 +19,8 @@ BodyBuilder::BodyBuilder(Elaborator &elaborator, Instance &instance)
 
 LogicalResult BodyBuilder::build() {
   CrashContext context(location);
+  if (mlir::ArrayAttr scope = elaborator.debug.functionScope(instance.subject, location))
+    instance.op.get()->setLoc(location = kgen::inScope(location, scope));
   ArrayRef<mlir::Type> inputs = instance.op->getFunctionType().getInputs();
   mlir::Block *body = builder.createBlock(&instance.op->getBody(), {}, inputs,
                                           SmallVector<Location>(inputs.size(), location));
@@ -82,11 +84,25 @@ SmallVector<mlir::Value, 4> BodyBuilder::valuesOf(mlir::ValueRange sources) {
 }
 
 Location BodyBuilder::emittedLocation(Location source) {
-  if (!frame->caller)
-    return source;
-  if (frame->callee.inlineLevel == kgen::InlineLevel::NoDebug)
+  if (frame->caller && frame->callee.inlineLevel == kgen::InlineLevel::NoDebug)
     return frame->emittedCall;
-  return mlir::CallSiteLoc::get(source, frame->emittedCall);
+  source = frame->debugScopes.locate(source);
+  return frame->caller ? mlir::CallSiteLoc::get(source, frame->emittedCall) : source;
+}
+
+void BodyBuilder::emitVariableMark(Operation *op) {
+  if (elaborator.options.debugLevel != DebugLevel::Full || !frame->debugScopes.function)
+    return;
+  kgen::DebugVariable variable = kgen::DebugVariable::of(op);
+  auto [value, type] = lookUp(op->getOperand(0));
+  if (variable.isAddress)
+    type = elaborator.types.pointee(*type);
+  if (!type || type->size == 0)
+    return;
+  Location declared = frame->debugScopes.declare(op->getLoc(), variable);
+  if (frame->caller)
+    declared = mlir::CallSiteLoc::get(declared, frame->emittedCall);
+  elaborator.debug.addVariable(variable.mark(builder, declared, value), *type);
 }
 
 //===-- Sequences and regions ---------------------------------------------===//

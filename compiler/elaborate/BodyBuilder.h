@@ -38,6 +38,7 @@ private:
     bool returnsForReal;
     ValueMap values = ValueMap();
     SmallVector<std::pair<StringAttr, Value>, 0> captures;
+    DebugScopes debugScopes;
   };
 
   /// A labelled operation around the current position.
@@ -141,6 +142,7 @@ private:
 
   // Every other operation: EmitValue.cpp
   LogicalResult emitPlain(Operation *op);
+  void emitVariableMark(Operation *op);
   Value emitValue(Operation *op, ConcreteType &type);
   Value emitRebind(kgen::RebindOp op, ConcreteType &type);
   Value emitStructCreate(kgen::StructCreateOp op, ConcreteType &type);

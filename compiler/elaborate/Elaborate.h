@@ -14,6 +14,8 @@ struct Root {
   StringAttr linkName;
 };
 
+enum class DebugLevel : uint8_t { None, Lines, Full };
+
 struct Options {
   Target target;
   llvm::StringMap<std::string> defines;
@@ -21,6 +23,9 @@ struct Options {
   std::function<StringAttr(kgen::Param function, uint64_t words)> onDeviceKernel;
   /// The instances that will be linked in, and so need no body, with their argument uses.
   const llvm::StringMap<SmallVector<int8_t, 8>> *prebuilt = nullptr;
+  DebugLevel debugLevel = DebugLevel::None;
+  /// Where a debugger finds the source of `std`, whose locations are relative.
+  std::string librarySource;
 
   /// Each limit has the flag of the same name, such as `--max-comptime-steps`.
   uint64_t maxComptimeSteps = 400'000'000;

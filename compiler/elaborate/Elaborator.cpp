@@ -51,6 +51,7 @@ mlir::OwningOpRef<mlir::ModuleOp> Elaborator::run(ArrayRef<Root> roots) {
   }
   if (!isValid || !pending.empty())
     return nullptr;
+  debug.finish();
 
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(params.context));

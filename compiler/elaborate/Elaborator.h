@@ -2,6 +2,7 @@
 // further types.
 #pragma once
 
+#include "compiler/elaborate/DebugRecords.h"
 #include "compiler/elaborate/Globals.h"
 #include "compiler/elaborate/Instances.h"
 #include "compiler/interpret/Interpreter.h"
@@ -21,6 +22,7 @@ public:
   Types types{*this};
   Globals globals{*this};
   Instances instances{*this};
+  DebugRecords debug{*this};
   interpret::Interpreter interpreter;
 
 private:

@@ -145,6 +145,9 @@ FailureOr<Value> BodyBuilder::emitInlined(Specialization &callee, Call &call, bo
     CrashContext context(callee.generator.getLoc());
     Frame inner{callee,   frame,          &callee.scope, trace.location,
                 location, targets.size(), returnsForReal};
+    if (!frame || callee.inlineLevel != kgen::InlineLevel::NoDebug)
+      inner.debugScopes.function =
+          elaborator.debug.functionScope(callee.function, callee.generator.getLoc());
     llvm::SaveAndRestore inCallee(frame, &inner);
     llvm::SaveAndRestore sameLocation(location);
     mlir::Block &body = callee.generator.getBody().front();

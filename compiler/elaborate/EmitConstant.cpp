@@ -154,24 +154,15 @@ Value BodyBuilder::emitGlobalVariable(kgen::GlobalVariableOp op, ConcreteType &p
   return symbol ? addressOf(symbol) : Value();
 }
 
-static void appendInnermostFirst(Location location, SmallVectorImpl<Location> &positions) {
-  if (auto inlined = dyn_cast<mlir::CallSiteLoc>(location)) {
-    appendInnermostFirst(inlined.getCallee(), positions);
-    appendInnermostFirst(inlined.getCaller(), positions);
-  } else {
-    positions.push_back(location);
-  }
-}
-
 Value BodyBuilder::emitSourceLocation(kgen::SourceLocationOp op) {
   FailureOr<int64_t> depth = elaborator.evaluator.integer(frame->scope->substitute(op.getDepth()));
   if (failed(depth))
     return {};
   requireCallers(*depth);
   SmallVector<Location> positions;
-  appendInnermostFirst(op.getLoc(), positions);
+  kgen::appendInnermostFirst(op.getLoc(), positions);
   for (Frame *inlined = frame; inlined->caller; inlined = inlined->caller)
-    appendInnermostFirst(inlined->sourceCall, positions);
+    kgen::appendInnermostFirst(inlined->sourceCall, positions);
   mlir::FileLineColLoc position =
       sourcePosition(positions[std::min<uint64_t>(*depth, positions.size() - 1)]);
   std::string text = position ? llvm::formatv("{0}:{1}:{2}", position.getFilename().getValue(),

@@ -64,6 +64,10 @@ Value BodyBuilder::fieldAddress(ConcreteType &container, Value base, uint64_t po
 //===-- kgen --------------------------------------------------------------===//
 
 LogicalResult BodyBuilder::emitPlain(Operation *op) {
+  if (kgen::isVariableMark(op)) {
+    emitVariableMark(op);
+    return success();
+  }
   if (auto capture = dyn_cast<kgen::CaptureOp>(op)) {
     frame->captures.emplace_back(capture.getIdAttr(), valueOf(capture.getAddress()));
     return success();

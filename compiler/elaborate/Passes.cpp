@@ -37,7 +37,10 @@ struct ElaboratePass : mlir::PassWrapper<ElaboratePass, mlir::OperationPass<mlir
         roots.push_back(
             {declarations.params().make(kgen::ParamKind::Function, {}, {}, name), name});
 
-    Options options{{}, {}, {}, nullptr, maxSteps, maxDepth, maxMemory, maxInstantiationDepth};
+    Options options{.maxComptimeSteps = maxSteps,
+                    .maxComptimeDepth = maxDepth,
+                    .maxComptimeMemory = maxMemory,
+                    .maxInstantiationDepth = maxInstantiationDepth};
     options.target.features = features;
     for (StringRef define : defines)
       options.defines[define.split('=').first] = define.split('=').second;

@@ -1,6 +1,7 @@
 #include "compiler/interpret/Routine.h"
 
 #include "compiler/dialects/hlcf/HLCF.h"
+#include "compiler/dialects/kgen/DebugInfo.h"
 #include "compiler/dialects/kgen/Layout.h"
 #include "compiler/dialects/pop/POP.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -128,6 +129,8 @@ private:
   }
 
   void compileOperation(Operation *op) {
+    if (kgen::isVariableMark(op))
+      return;
     if (pop::opcodeOf(op->getName().getStringRef())) {
       emitSimd(op->getName().getStringRef(), at(op->getResult(0)), shapeOf(op->getResult(0)),
                llvm::map_to_vector<3>(op->getOperands(), shapeOf),

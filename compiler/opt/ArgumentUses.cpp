@@ -1,6 +1,7 @@
 // What functions do through their pointer arguments, and what their callers gain by knowing it.
 #include "compiler/dialects/kgen/ArgumentUses.h"
 
+#include "compiler/dialects/kgen/DebugInfo.h"
 #include "compiler/dialects/kgen/Layout.h"
 #include "compiler/opt/Rewrite.h"
 #include "mlir/IR/IRMapping.h"
@@ -21,7 +22,7 @@ static ArgumentUse useOf(mlir::OpOperand &use, FindFunction find) {
   unsigned position = use.getOperandNumber();
   if (derivesAddress(user))
     return useOf(user->getResult(0), find);
-  if (isa<pop::LoadOp>(user))
+  if (isa<pop::LoadOp>(user) || kgen::isVariableMark(user))
     return ArgumentUse::Reads;
   if (auto store = dyn_cast<pop::StoreOp>(user))
     return store.getValue() == use.get() ? ArgumentUse::Keeps : ArgumentUse::Writes;

@@ -1,5 +1,6 @@
 // The steps that look across functions: inlining, and removal of what is never reached.
 #include "compiler/dialects/kgen/ArgumentUses.h"
+#include "compiler/dialects/kgen/DebugInfo.h"
 #include "compiler/opt/Rewrite.h"
 #include "mlir/IR/IRMapping.h"
 #include "support/CrashContext.h"
@@ -28,6 +29,9 @@ void inlineCall(kgen::CallOp call, Block &callee) {
   mlir::IRMapping mapping;
   mapping.map(callee.getArguments(), call.getArguments());
   callee.getParent()->cloneInto(&block.getBody(), mapping);
+  if (kgen::scopeOf(call.getLoc()))
+    block.getBody().walk(
+        [&](Operation *op) { op->setLoc(mlir::CallSiteLoc::get(op->getLoc(), call.getLoc())); });
   block.getBody().walk([&](hlcf::ReturnOp exit) {
     builder.setInsertionPoint(exit);
     hlcf::BreakOp::create(builder, exit.getLoc(), label, exit.getValues());

@@ -1,5 +1,7 @@
 #include "compiler/opt/Rewrite.h"
 
+#include "compiler/dialects/kgen/DebugInfo.h"
+
 namespace fervor::opt {
 
 mlir::MutableOperandRange initialValues(Operation *loop) {
@@ -44,7 +46,8 @@ unsigned countOperations(Block &block, unsigned limit) {
   unsigned count = 0;
   block.walk<mlir::WalkOrder::PreOrder>([&](Operation *op) {
     count += !isa<pop::ConstantOp, kgen::UndefOp, kgen::AddressOfOp, kgen::StructCreateOp,
-                  kgen::StructExtractOp, hlcf::YieldOp, hlcf::BlockOp, hlcf::UnreachableOp>(op);
+                  kgen::StructExtractOp, hlcf::YieldOp, hlcf::BlockOp, hlcf::UnreachableOp>(op) &&
+             !kgen::isVariableMark(op);
     return count > limit ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
   });
   return count;

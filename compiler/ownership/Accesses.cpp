@@ -1,5 +1,7 @@
 #include "compiler/ownership/Accesses.h"
 
+#include "compiler/dialects/kgen/DebugInfo.h"
+
 namespace fervor::ownership {
 
 using kgen::Param;
@@ -201,6 +203,8 @@ void Accesses::addOrigins(unsigned step, Access::Kind kind, ArrayRef<Param> used
 }
 
 void Accesses::visit(unsigned step, Operation *op) {
+  if (kgen::isVariableMark(op))
+    return;
   if (auto declaration = dyn_cast<lit::VarOp>(op)) {
     Variable &variable = addVariable(Variable::Local, declaration, declaration.getNameAttr(), step);
     variable.isBuiltByField = declaration.getInitializer();

@@ -1,6 +1,7 @@
 // The checker's scopes, diagnostics and structured control flow.
 #include "compiler/sema/Checker.h"
 
+#include "compiler/dialects/kgen/DebugInfo.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::sema {
@@ -59,6 +60,13 @@ void Checker::define(StringRef name, const Value &value, Location location) {
   failedCheck |= !value;
   if (observer())
     observer()->declared(&entry->second, name);
+  markVariable(name, value, location);
+}
+
+void Checker::markVariable(StringRef name, const Value &value, Location location, int64_t role) {
+  if (sema.options.marksVariables && value.isRunTime() && value.ir && !constantMode &&
+      !unreachable && !name.empty())
+    kgen::DebugVariable{sema.text(name), role, value.inMemory()}.mark(builder, location, value.ir);
 }
 
 Value &Checker::bindLocal(Scope &holder, StringRef name, const Value &value) {

@@ -134,6 +134,7 @@ private:
   void warnIfDeprecated(Decl *decl, StringRef spelling, Location location);
   void define(StringRef name, const Value &value, Location location);
   /// Gives a name a value in `holder`, whether or not it has one there.
+  void markVariable(StringRef name, const Value &value, Location location, int64_t role = 0);
   Value &bindLocal(Scope &holder, StringRef name, const Value &value);
   Observer *observer() const { return sema.observer && !quiet ? sema.observer : nullptr; }
   void defineParameters(ArrayRef<Param> inputs);

@@ -1,6 +1,7 @@
 // Function bodies: their arguments, their result, and their folded form.
 #include "compiler/sema/Checker.h"
 
+#include "compiler/dialects/kgen/DebugInfo.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::sema {
@@ -101,6 +102,7 @@ void Checker::emitFunction(FunctionDecl &decl, const syntax::Function *written,
     arguments.push_back(value);
     if (written && !(closure && !closure->isParameter && index == 0))
       scope->names[input.name.getValue()] = value;
+    markVariable(input.name.getValue(), value, location, static_cast<int64_t>(index) + 1);
   }
   hasNamedResult = !namedResult.empty();
   if (hasNamedResult && !resultSlot) {
@@ -109,6 +111,7 @@ void Checker::emitFunction(FunctionDecl &decl, const syntax::Function *written,
   }
   if (hasNamedResult)
     scope->names[namedResult] = resultSlot;
+  markVariable(namedResult, resultSlot, location, kgen::DebugVariable::functionWide);
   if (written && observer())
     for (const auto &input :
          llvm::concat<const syntax::Input>(written->parameters, written->arguments))
@@ -122,6 +125,8 @@ void Checker::emitFunction(FunctionDecl &decl, const syntax::Function *written,
   }
   builder.clearInsertionPoint();
   discardScratch();
+  if (sema.options.marksVariables)
+    kgen::boundVariables(functionOp);
   sema.finishFunction(&decl, functionOp, hadError());
 }
 

@@ -22,6 +22,8 @@ struct ProgramOptions {
   std::function<kgen::GeneratorOp(lit::FnOp, kgen::Params &)> lower;
   /// Whether to keep a copy of each function as sema emitted it, for `litModule`.
   bool keepLit = false;
+  /// Whether to mark each variable and argument, as kgen/DebugInfo.h describes.
+  bool marksVariables = false;
   syntax::Limits syntaxLimits;
   /// If set, it may emit operations before those of each statement.
   std::function<void(mlir::OpBuilder &, Location)> beforeStatement;

@@ -1,6 +1,7 @@
 // Simple statements: declarations, assignments and assertions.
 #include "compiler/sema/Checker.h"
 
+#include "compiler/dialects/kgen/DebugInfo.h"
 #include "support/CrashContext.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -158,7 +159,9 @@ Value Checker::declareImplicitly(StringRef name, Param type, Location location) 
                         name.size(), ("var " + name).str());
   mlir::OpBuilder::InsertionGuard insertion(builder);
   builder.setInsertionPointToStart(&functionOp.getBody().front());
-  return bindLocal(*functionScope, name, newStorage(type, location, {}, name));
+  Value variable = newStorage(type, location, {}, name);
+  markVariable(name, variable, location, kgen::DebugVariable::functionWide);
+  return bindLocal(*functionScope, name, variable);
 }
 
 Checker::Target Checker::emitTarget(const Expr *expr) {
