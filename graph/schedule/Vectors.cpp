@@ -8,6 +8,12 @@ namespace fervor::graph {
 constexpr int64_t muchWork = 4'000'000;
 constexpr unsigned longStep = 100;
 
+/// The passes of a reduction are short each, and gain nothing from four side by side.
+static bool isPlainSweep(Block &body) {
+  auto sweep = dyn_cast<map::SweepOp>(body.getParentOp());
+  return sweep && !sweep.getSource() && body.getOps<map::ReduceOp>().empty();
+}
+
 unsigned vectorWidth(Block &body, const Expr &length, const Expr &count, unsigned vectorBits) {
   if (vectorBits == deviceVectorBits)
     return 1;
@@ -21,6 +27,9 @@ unsigned vectorWidth(Block &body, const Expr &length, const Expr &count, unsigne
   unsigned cost = costOf(body);
   if (count != 0 && cost <= shortStep)
     width *= steps ? 4 : 2;
+  else if (isPlainSweep(body) && cost <= longStep / 2 &&
+           (count * cost).constant().value_or(0) >= 4 * muchWork)
+    width *= 4;
   else if (cost <= longStep && (count * cost).constant().value_or(muchWork) >= muchWork)
     width *= 2;
   if (!steps)
