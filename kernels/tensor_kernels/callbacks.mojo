@@ -65,6 +65,12 @@ def write_block(output: OutputTensor, block: Block[output.dtype]):
 @always_inline
 def read_block[dtype: DType, //](input: InputTensor, block: Block[dtype]):
     """A bool becomes a term for a score: 0 if it is true, and minus infinity if not."""
+    _read_into(block.data[], input, block)
+
+
+def _read_into[dtype: DType, //](mut first: Scalar[dtype], input: InputTensor, block: Block[dtype]):
+    """Nothing else can reach a `mut` argument, so LLVM works out a row's address only once."""
+    var data = Pointer(to=first)._untracked()
     for i in range(block.rows):
 
         @always_inline
@@ -74,9 +80,9 @@ def read_block[dtype: DType, //](input: InputTensor, block: Block[dtype]):
                 var terms = value.cast[DType.bool]().select(
                     SIMD[dtype, lanes](0), SIMD[dtype, lanes].MIN
                 )
-                block.data.unsafe_store(i * block.stride + j, terms)
+                data.unsafe_store(i * block.stride + j, terms)
             else:
-                var target = block.data.unsafe_offset(i * block.stride)
+                var target = data.unsafe_offset(i * block.stride)
                 target.unsafe_bitcast[Scalar[input.dtype]]().unsafe_store(j, value)
 
         vectors[simd_width_of[dtype]()](0, block.columns, read)

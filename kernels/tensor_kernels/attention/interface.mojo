@@ -39,6 +39,8 @@ struct Problem[dtype: DType](ImplicitlyCopyable):
     var read: Callback[Self.dtype]
     var differentiated: Bool
     """If so, the scores must round exactly as they will in the backward pass."""
+    var shares_mask: Bool
+    """Whether the mask is the same for all queries of a head, as one for padding is."""
 
 
 @always_inline
@@ -65,6 +67,7 @@ def _problem[
         threshold,
         read,
         differentiated=True,
+        shares_mask=False,
     )
 
 
@@ -93,7 +96,13 @@ def _read_operand[
             read_block(seeds, block)
 
 
-struct Attention[causal: Bool, masked: Bool, threshold: Int, differentiated: Bool = True]:
+struct Attention[
+    causal: Bool,
+    masked: Bool,
+    threshold: Int,
+    differentiated: Bool = True,
+    shares_mask: Bool = False,
+]:
     """`statistics` gets each query's greatest score, and the reciprocal of its sum."""
 
     @always_inline
@@ -116,6 +125,7 @@ struct Attention[causal: Bool, masked: Bool, threshold: Int, differentiated: Boo
             scale, query, value, callback[output.dtype](read)
         )
         problem.differentiated = Self.differentiated
+        problem.shares_mask = Self.shares_mask
         comptime name: StaticString = (
             "fervor_attend_f32" if output.dtype == DType.float32 else "fervor_attend_f64"
         )
@@ -125,7 +135,7 @@ struct Attention[causal: Bool, masked: Bool, threshold: Int, differentiated: Boo
         _ = read
 
 
-struct AttentionGradient[causal: Bool, masked: Bool, threshold: Int]:
+struct AttentionGradient[causal: Bool, masked: Bool, threshold: Int, shares_mask: Bool = False]:
     @always_inline
     @staticmethod
     def execute(
@@ -157,6 +167,7 @@ struct AttentionGradient[causal: Bool, masked: Bool, threshold: Int]:
         var problem = _problem[Self.causal, Self.masked, Self.threshold](
             scale, query, value, callback[dtype](read)
         )
+        problem.shares_mask = Self.shares_mask
         comptime name: StaticString = (
             "fervor_attention_gradient_f32" if dtype == DType.float32
             else "fervor_attention_gradient_f64"

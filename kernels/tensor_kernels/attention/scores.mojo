@@ -102,7 +102,14 @@ struct Scores[dtype: DType]:
         """Fills the first columns of `block`, for a part of the queries that have been read."""
         comptime lanes = LANES[Self.dtype]
         var block, count = self.block, part.count
-        if problem.masked:
+        if problem.masked and problem.shares_mask:
+            var terms = self._mask
+            problem.read(Block(MASK, queries.rows.start, keys.start, 1, keys.count, terms, KEYS))
+            for query in range(0, count, lanes):
+                for key in range(keys.count):
+                    var term = Vector[Self.dtype](terms[unsafe_offset=key])
+                    block.unsafe_store(key * STRIDE + query, term)
+        elif problem.masked:
             var row = queries.rows.start + part.start
             problem.read(Block(MASK, row, keys.start, count, keys.count, self._mask, KEYS))
             transpose(View(self._mask, KEYS, 1), count, keys.count, block)

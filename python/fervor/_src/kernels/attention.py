@@ -105,6 +105,7 @@ def _call(
     **flags: bool,
 ) -> list[Tensor]:
     query, key, value, scale, mask, seeds, *rest = operands
+    flags["shares_mask"] = settings.masked and same(mask.shape[-2], 1)
     mask = basic.broadcast(mask, (*query.shape[:-1], key.shape[-2]))
     matrices = [_with_one_batch_axis(x, 3) for x in (query, key, value, mask, *rest)]
     matrices.insert(4, _with_one_batch_axis(basic.broadcast(seeds, query.shape[:-1]), 2))
