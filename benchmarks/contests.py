@@ -73,7 +73,10 @@ def _library(name: str, script: str, cache: str) -> Contender:
     environment = {key: value for key, value in os.environ.items() if key not in hidden}
     environment |= QUIET | {"FERVOR_CACHE_DIR": cache}
     environment |= {"TORCHINDUCTOR_CACHE_DIR": str(BUILD / "inductor")}
-    environment |= {"TORCHINDUCTOR_COMPILE_THREADS": "1", "TORCH_LOGS": "-torch.utils.cpp_extension"}
+    environment |= {
+        "TORCHINDUCTOR_COMPILE_THREADS": "1",
+        "TORCH_LOGS": "-torch.utils.cpp_extension",
+    }
     if name != "NumPy":
         # Here NumPy only checks the results, and its idle threads must not take a core.
         environment["OPENBLAS_NUM_THREADS"] = "1"
