@@ -9,7 +9,6 @@ from typing import Any
 
 import gguf
 import numpy as np
-import safetensors
 from contests import QUIET
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -18,6 +17,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 def _tensors(folder: Path, config: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     rotated = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    safetensors = importlib.import_module("safetensors")
     stored = safetensors.deserialize((folder / "model.safetensors").read_bytes())
     for name, tensor in sorted(stored, key=lambda pair: pair[0]):
         assert tensor["dtype"] == "BF16"
