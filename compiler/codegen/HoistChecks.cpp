@@ -189,6 +189,11 @@ bool LoopVersioner::requirePassing(BranchInst *check) {
   } else if (predicate == CmpInst::ICMP_NE) {
     requirements.push_back({CmpInst::ICMP_UGT, evolution.getMinusSCEV(bound, sweep->low()),
                             evolution.getMinusSCEV(sweep->high(), sweep->low())});
+  } else if (predicate == CmpInst::ICMP_ULT) {
+    // This is an index's check. One comparison does for it, and those of a stencil share a limit.
+    const SCEV *span = evolution.getMinusSCEV(sweep->high(), sweep->low());
+    requirements.push_back({predicate, sweep->low(),
+                            evolution.getMinusSCEV(evolution.getUMaxExpr(bound, span), span)});
   } else {
     // An order that holds at both ends holds between them, unless the value wraps.
     requirements.push_back({CmpInst::isSigned(predicate) ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE,
