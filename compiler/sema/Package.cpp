@@ -105,33 +105,69 @@ struct RecordWriter {
 
 struct RecordReader {
   mlir::DictionaryAttr record;
+  bool isMalformed = false;
 
   template <typename T>
   void operator()(StringRef key, T &value) {
     if (mlir::Attribute encoded = record.get(key))
       decode(encoded, value);
   }
-  static void decode(mlir::Attribute from, Param &to) { to = cast<Param>(from); }
-  static void decode(mlir::Attribute from, StringAttr &to) { to = cast<StringAttr>(from); }
-  static void decode(mlir::Attribute from, std::string &to) { to = cast<StringAttr>(from).str(); }
-  static void decode(mlir::Attribute from, std::integral auto &to) {
-    to = cast<mlir::IntegerAttr>(from).getInt();
+  template <typename T>
+  T expect(mlir::Attribute from) {
+    auto found = dyn_cast<T>(from);
+    isMalformed |= !found;
+    return found;
   }
-  static void decode(mlir::Attribute from, kgen::Field &to) {
-    decode(cast<mlir::ArrayAttr>(from)[0], to.name);
-    decode(cast<mlir::ArrayAttr>(from)[1], to.type);
+  void decode(mlir::Attribute from, Param &to) { to = expect<Param>(from); }
+  void decode(mlir::Attribute from, StringAttr &to) { to = expect<StringAttr>(from); }
+  void decode(mlir::Attribute from, std::string &to) {
+    if (auto text = expect<StringAttr>(from))
+      to = text.str();
   }
-  static void decode(mlir::Attribute from, Conformance &to) {
-    decode(cast<mlir::ArrayAttr>(from)[0], to.trait);
-    decode(cast<mlir::ArrayAttr>(from)[1], to.condition);
-    decode(cast<mlir::ArrayAttr>(from)[2], to.reason);
+  void decode(mlir::Attribute from, std::integral auto &to) {
+    auto integer = dyn_cast<mlir::IntegerAttr>(from);
+    if (integer && integer.getType().isSignlessInteger(64))
+      to = integer.getInt();
+    else
+      isMalformed = true;
+  }
+  void decodeParts(mlir::Attribute from, auto &...parts) {
+    auto items = dyn_cast<mlir::ArrayAttr>(from);
+    size_t index = 0;
+    if (items && items.size() == sizeof...(parts))
+      (decode(items[index++], parts), ...);
+    else
+      isMalformed = true;
+  }
+  void decode(mlir::Attribute from, kgen::Field &to) { decodeParts(from, to.name, to.type); }
+  void decode(mlir::Attribute from, Conformance &to) {
+    decodeParts(from, to.trait, to.condition, to.reason);
   }
   template <typename T>
-  static void decode(mlir::Attribute from, SmallVectorImpl<T> &to) {
-    for (mlir::Attribute item : cast<mlir::ArrayAttr>(from))
-      decode(item, to.emplace_back());
+  void decode(mlir::Attribute from, SmallVectorImpl<T> &to) {
+    if (auto items = expect<mlir::ArrayAttr>(from))
+      for (mlir::Attribute item : items)
+        decode(item, to.emplace_back());
   }
 };
+
+/// Bytecode is read without its verifiers, so this checks what the accessors assume.
+bool isDeclaration(mlir::Operation &op) {
+  auto decl = dyn_cast<lit::DeclOp>(op);
+  return decl && op.getNumRegions() == 1 && decl.getKindAttr() && decl.getNameAttr() &&
+         decl.getRecordAttr();
+}
+
+/// Only a module holds modules and wildcard imports.
+bool fitsIn(const ScopeDecl *scope, Decl *decl) {
+  auto *import = dyn_cast<ImportDecl>(decl);
+  return isa<ModuleDecl>(scope) || !(isa<ModuleDecl>(decl) || (import && import->member == "*"));
+}
+
+void reportDamage(Sema &sema, lit::DeclOp op) {
+  sema.error(op.getLoc()) << "cannot read " << op.getNameAttr()
+                          << " from its package, which is damaged; precompile it again";
+}
 
 lit::DeclOp writeSignature(Sema &sema, FunctionDecl *function) {
   mlir::OpBuilder builder(sema.context);
@@ -228,7 +264,7 @@ std::unique_ptr<PackageReader> PackageReader::open(Sema &sema, StringRef path) {
   reader->bytecode.emplace(llvm::MemoryBufferRef(bytes.substr(sizeof(Header)), path),
                            reader->config, /*lazyLoad=*/true);
   if (failed(reader->bytecode->readTopLevel(&reader->contents)) || reader->contents.empty() ||
-      !isa<lit::DeclOp>(reader->contents.front()))
+      !isDeclaration(reader->contents.front()))
     return refuse("it is damaged; precompile it again");
   return reader;
 }
@@ -236,9 +272,12 @@ std::unique_ptr<PackageReader> PackageReader::open(Sema &sema, StringRef path) {
 mlir::Block *PackageReader::materialize(lit::DeclOp op) {
   if (bytecode->isMaterializable(op) &&
       failed(bytecode->materialize(
-          op, [](mlir::Operation *nested) { return !isa<lit::DeclOp>(nested); })))
-    sema.error(op.getLoc()) << "cannot read " << op.getNameAttr() << " from its package";
-  return op.getMembers().empty() ? nullptr : &op.getMembers().front();
+          op, [](mlir::Operation *nested) { return !isa<lit::DeclOp>(nested); }))) {
+    reportDamage(sema, op);
+    return nullptr;
+  }
+  mlir::Region &members = op.getMembers();
+  return members.empty() || members.front().empty() ? nullptr : &members.front();
 }
 
 Decl *PackageReader::readDecl(lit::DeclOp op) {
@@ -265,15 +304,18 @@ Decl *PackageReader::readDecl(lit::DeclOp op) {
     decl = structure;
     break;
   }
-  default:
+  case Decl::Kind::Trait:
     decl = sema.create<TraitDecl>(location);
+    break;
+  default:
+    return nullptr;
   }
   RecordReader reader{op.getRecord()};
   transfer(reader, decl);
   decl->stored = op;
   if (!isa<ImportDecl, FunctionDecl>(decl))
     decl->signature = Step::Done;
-  return decl;
+  return reader.isMalformed ? nullptr : decl;
 }
 
 void PackageReader::readMembers(ScopeDecl *scope) {
@@ -281,9 +323,14 @@ void PackageReader::readMembers(ScopeDecl *scope) {
   mlir::Block *members = materialize(scope->stored);
   if (!members)
     return;
-  for (auto op : members->getOps<lit::DeclOp>()) {
-    Decl *decl = readDecl(op);
-    auto symbol = op.getRecord().getAs<StringAttr>("symbol");
+  for (mlir::Operation &member : *members) {
+    Decl *decl = isDeclaration(member) ? readDecl(cast<lit::DeclOp>(member)) : nullptr;
+    auto symbol = decl ? decl->stored.getRecord().getAs<StringAttr>("symbol") : nullptr;
+    if (!decl || !fitsIn(scope, decl) || (!symbol && !isa<ImportDecl>(decl))) {
+      scope->names = Step::Failed;
+      return reportDamage(sema, scope->stored);
+    }
+    lit::DeclOp op = decl->stored;
     if (auto *submodule = dyn_cast<ModuleDecl>(decl)) {
       submodule->name = op.getNameAttr();
       submodule->symbol = symbol;
@@ -299,19 +346,24 @@ void PackageReader::readMembers(ScopeDecl *scope) {
 
 LogicalResult PackageReader::readSignature(FunctionDecl *function) {
   TimeScope time("reading packages");
+  lit::DeclOp declaration = function->stored;
   // In format version 1, the function's own record holds its signature.
   if (!function->stored.getRecord().contains("type"))
-    if (mlir::Block *body = materialize(function->stored); body && isa<lit::DeclOp>(body->front()))
+    if (mlir::Block *body = materialize(function->stored); body && isDeclaration(body->front()))
       function->stored = cast<lit::DeclOp>(body->front());
   RecordReader reader{function->stored.getRecord()};
   transferSignature(reader, function);
-  return success(static_cast<bool>(function->type));
+  Param type = function->type.node;
+  if (!reader.isMalformed && type && type.kind() == ParamKind::FunctionType)
+    return success();
+  reportDamage(sema, declaration);
+  return failure();
 }
 
 kgen::GeneratorOp PackageReader::readGenerator(FunctionDecl *function) {
   TimeScope time("reading packages");
   mlir::Block *body = materialize(function->stored);
-  return body && !body->empty() ? dyn_cast<kgen::GeneratorOp>(body->front()) : nullptr;
+  return body ? dyn_cast<kgen::GeneratorOp>(body->front()) : nullptr;
 }
 
 } // namespace fervor::sema
