@@ -9,3 +9,4 @@ lit_config.load_config(config, r"@CMAKE_CURRENT_SOURCE_DIR@/lit.cfg.py")
 ]])
 
 add_subdirectory(runtime)
+add_subdirectory(fuzz)

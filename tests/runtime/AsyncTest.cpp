@@ -67,6 +67,24 @@ TEST(ThreadPool, ServesManyCallersAtOnce) {
   });
 }
 
+TEST(ThreadPool, EndsAKernelThatAbortsOnAnyThread) {
+  static std::atomic<int> failures;
+  fervor_hal_cpu_arguments_t launch{};
+  launch.fail = [](auto...) { ++failures; };
+  for (int round = 0; round < 100; ++round) {
+    failures = 0;
+    fervor_run_guarded(&launch, [](fervor_hal_cpu_arguments_t *) {
+      onEveryThread([](int64_t item) {
+        if (item % 2)
+          fervor_abort_kernel("", 0);
+      });
+      ADD_FAILURE() << "the kernel went on";
+    });
+    ASSERT_EQ(failures, 2);
+    ASSERT_TRUE(runsEachItemOnce(50));
+  }
+}
+
 TEST(ThreadPool, WakesSleepers) {
   for (int round = 0; round < 3; ++round) {
     std::this_thread::sleep_for(10ms);

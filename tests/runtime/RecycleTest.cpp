@@ -29,6 +29,8 @@ TEST(Recycle, HonoursAlignment) {
 }
 
 TEST(Recycle, AThreadKeepsABoundedAmountUntilItEnds) {
+  if (__has_feature(thread_sanitizer))
+    GTEST_SKIP() << "the sanitizer's allocator does not report to mallinfo2";
   constexpr size_t megabyte = size_t{1} << 20;
   std::vector<void *> blocks(megabyte / 2);
   size_t before = bytesInUse(), kept = 0;
