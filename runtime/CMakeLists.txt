@@ -34,14 +34,14 @@ add_dependencies(fervor_jit_pool fervor_program)
 
 # What the graph compiler shares with the runtime.
 add_library(fervor_plan_objects OBJECT
-  core/DiskCache.cpp core/ElementType.cpp core/Envelope.cpp executor/Plan.cpp
-  model/Description.cpp)
+  core/DiskCache.cpp core/ElementType.cpp core/Envelope.cpp core/HostMemory.cpp core/Tensor.cpp
+  executor/Plan.cpp model/Description.cpp)
 add_library(fervor_plan STATIC $<TARGET_OBJECTS:fervor_plan_objects>)
 
 add_library(fervor_runtime SHARED
   api/Api.cpp api/Context.cpp api/DeviceRun.cpp api/Images.cpp api/Listing.cpp
   api/TensorDevice.cpp
-  async/AsyncValue.cpp core/HostMemory.cpp core/Tensor.cpp
+  async/AsyncValue.cpp
   blocks/Blocks.cpp blocks/Bounds.cpp blocks/Context.cpp blocks/Scheduler.cpp
   driver/BufferPool.cpp driver/Device.cpp driver/Plugins.cpp driver/Stream.cpp
   executor/Executable.cpp executor/Interruption.cpp executor/Processor.cpp executor/Profile.cpp

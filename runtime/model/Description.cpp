@@ -2,6 +2,7 @@
 #include "runtime/model/Description.h"
 
 #include "runtime/core/Fields.h"
+#include "runtime/core/Tensor.h"
 
 #include <algorithm>
 #include <cstring>
@@ -29,13 +30,7 @@ static bool isElement(ElementType element) {
 static size_t paddingAt(size_t offset) { return -offset % Model::alignment; }
 
 std::optional<int64_t> byteSizeOf(const Model::Weight &weight) {
-  if (!isElement(weight.element))
-    return std::nullopt;
-  int64_t bytes = byteWidth(weight.element);
-  for (int64_t size : weight.shape)
-    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes))
-      return std::nullopt;
-  return bytes;
+  return isElement(weight.element) ? byteSizeOf(weight.element, weight.shape) : std::nullopt;
 }
 
 const char *invalidPartOf(const Model &model) {

@@ -15,7 +15,7 @@ add_custom_target(fervor_gpu_test_kernels DEPENDS opencl.kernels cuda.kernels)
 
 add_executable(runtime-tests EXCLUDE_FROM_ALL
   AsyncTest.cpp ConformanceTest.cpp DiskCacheTest.cpp DriverTest.cpp ExecutableTest.cpp Main.cpp
-  MemoryTest.cpp PlanTest.cpp RecycleTest.cpp $<TARGET_OBJECTS:fervor_recycle>)
+  MemoryTest.cpp ModelTest.cpp PlanTest.cpp RecycleTest.cpp $<TARGET_OBJECTS:fervor_recycle>)
 target_compile_definitions(runtime-tests PRIVATE
   FERVOR_CPU_KERNELS="$<TARGET_FILE:fervor_test_kernels>")
 target_link_libraries(runtime-tests PRIVATE fervor_runtime GTest::gtest)
