@@ -1,6 +1,7 @@
 // Nested functions and lambdas. A closure is a struct of its captures with a `__call__` method.
 #include "compiler/sema/Checker.h"
 
+#include "compiler/dialects/kgen/DebugInfo.h"
 namespace fervor::sema {
 
 using syntax::CaptureMode;
@@ -79,6 +80,7 @@ Value Checker::addCapture(StringRef name, const Value &source, CaptureMode mode,
     field = place(toRegister(field), location);
   else if (!owns)
     field = registerValue(toRegister(field), location);
+  markVariable(name, field, location, kgen::DebugVariable::functionWide);
   closure->entries.push_back({name, type, source, mode, holdsValue});
   closure->entries.back().source.location = location;
   return closure->captured[name] = field;

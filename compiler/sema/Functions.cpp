@@ -100,7 +100,9 @@ void Checker::emitFunction(FunctionDecl &decl, const syntax::Function *written,
       value.origin = input.reference;
     }
     arguments.push_back(value);
-    if (written && !(closure && !closure->isParameter && index == 0))
+    if (closure && !closure->isParameter && index == 0)
+      continue;
+    if (written)
       scope->names[input.name.getValue()] = value;
     markVariable(input.name.getValue(), value, location, static_cast<int64_t>(index) + 1);
   }
