@@ -20,9 +20,9 @@ struct IntTuple(Equatable, Sized, TrivialRegisterPassable, Writable):
 
     def __init__(out self):
         """Makes the empty tuple, which vanishes inside another."""
-        self._leaves = {fill = 0}
-        self._opens = {fill = 0}
-        self._closes = {fill = 0}
+        self._leaves = {fill=0}
+        self._opens = {fill=0}
+        self._closes = {fill=0}
         self._count = 0
 
     @implicit

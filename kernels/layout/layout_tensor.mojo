@@ -64,14 +64,14 @@ struct LayoutTensor[
 
     comptime rank = Self.layout.rank()
     comptime Element = SIMD[Self.dtype, Self.element_size]
-    comptime _Pointer = Pointer[Scalar[Self.dtype], Self.origin, address_space = Self.address_space]
+    comptime _Pointer = Pointer[Scalar[Self.dtype], Self.origin, address_space=Self.address_space]
     comptime _View[
         layout: Layout, element: Layout = Self.element, element_size: Int = Self.element_size
     ] = LayoutTensor[
         Self.dtype,
         layout,
         Self.origin,
-        address_space = Self.address_space,
+        address_space=Self.address_space,
         element=element,
         element_size=element_size,
     ]
@@ -89,11 +89,11 @@ struct LayoutTensor[
     @always_inline
     def __init__(out self, *, _start: Self._Pointer):
         self.ptr = _start
-        self._axes = {fill = _Axis(0, 0, 0)}
+        self._axes = {fill=_Axis(0, 0, 0)}
 
     @always_inline
     def __init__(
-        out self, pointer: Pointer[Scalar[Self.dtype], _, address_space = Self.address_space]
+        out self, pointer: Pointer[Scalar[Self.dtype], _, address_space=Self.address_space]
     ):
         """Views memory through a layout that is all known."""
         comptime assert Self.layout.all_dims_known(), "this layout needs a shape at run time"
@@ -102,7 +102,7 @@ struct LayoutTensor[
     @always_inline
     def __init__(
         out self,
-        pointer: Pointer[Scalar[Self.dtype], _, address_space = Self.address_space],
+        pointer: Pointer[Scalar[Self.dtype], _, address_space=Self.address_space],
         shape: IndexList,
     ):
         """Takes the sizes at run time. The layout must be row-major or column-major."""
@@ -111,7 +111,7 @@ struct LayoutTensor[
     @always_inline
     def __init__(
         out self,
-        pointer: Pointer[Scalar[Self.dtype], _, address_space = Self.address_space],
+        pointer: Pointer[Scalar[Self.dtype], _, address_space=Self.address_space],
         shape: IndexList,
         strides: type_of(shape),
     ):
@@ -169,9 +169,9 @@ struct LayoutTensor[
             Self.dtype,
             Self.layout,
             _,
-            address_space = Self.address_space,
-            element = Self.element,
-            element_size = Self.element_size,
+            address_space=Self.address_space,
+            element=Self.element,
+            element_size=Self.element_size,
         ],
     ) where not Self.mut:
         """Drops write access."""
@@ -413,7 +413,7 @@ struct LayoutTensor[
         """Cuts the tensor into tiles of `sizes`, and returns one. At an edge it may be smaller."""
         comptime assert Self.layout._is_split_by(_tuple_of[*sizes]()), _NEEDS_SIZES
         _require(len(position) == Self.rank, "a tile needs an index per axis", _user_location())
-        tile = {_start = self.ptr}
+        tile = {_start=self.ptr}
         comptime for i in range(Self._axis_count):
             comptime size = sizes[i]
             var axis = self._axis[i]()
@@ -441,7 +441,7 @@ struct LayoutTensor[
     ](self, location: _RawBytes, out vectors: Self._Vectors[sizes, lanes]):
         comptime assert Self.layout._is_split_by(sizes), _NEEDS_SIZES
         comptime assert Self.element_size == 1, "the tensor is already vectorized"
-        vectors = {_start = self.ptr}
+        vectors = {_start=self.ptr}
         comptime for i in range(Self._axis_count):
             comptime size = sizes._leaves[i]
             var axis = self._axis[i]()
@@ -456,7 +456,7 @@ struct LayoutTensor[
         comptime assert Self.layout._is_split_by(threads.shape), _NEEDS_SIZES
         comptime assert threads._is_one_to_one(), "the layout must number the threads without gaps"
         _require_index(thread, comptime (threads.size()), _user_location())
-        share = {_start = self.ptr}
+        share = {_start=self.ptr}
         comptime for i in range(Self._axis_count):
             comptime count = threads.shape._leaves[i]
             comptime step = max(threads.stride._leaves[i], 1)
@@ -471,7 +471,7 @@ struct LayoutTensor[
         """Returns the axes in the opposite order."""
         comptime assert Self.rank == Self._axis_count, "a nested layout cannot be transposed"
         comptime assert Self.element.flat_rank() == 0, "transpose first, and then vectorize"
-        transposed = {_start = self.ptr}
+        transposed = {_start=self.ptr}
         comptime for i in range(Self._axis_count):
             transposed._axes[Self._axis_count - 1 - i] = self._axis[i]()
 

@@ -8,13 +8,21 @@ from tensor_kernels.tiles import TILE_COLUMNS
 
 @export
 def fervor_fill_tile_32(
-    tile: Address[DType.float32], rows: Int, columns: Int, source: Address[DType.float32], stride: Int
+    tile: Address[DType.float32],
+    rows: Int,
+    columns: Int,
+    source: Address[DType.float32],
+    stride: Int,
 ) abi("C"):
     copy_block(View(source, 1, stride), rows, columns, tile, TILE_COLUMNS)
 
 
 @export
 def fervor_fill_tile_64(
-    tile: Address[DType.float64], rows: Int, columns: Int, source: Address[DType.float64], stride: Int
+    tile: Address[DType.float64],
+    rows: Int,
+    columns: Int,
+    source: Address[DType.float64],
+    stride: Int,
 ) abi("C"):
     copy_block(View(source, 1, stride), rows, columns, tile, TILE_COLUMNS)

@@ -45,7 +45,9 @@ def foreach[
         var value = body[width](index)
         mark[marker](port.number).unsafe_bitcast[SIMD[dtype, width]]()[] = value
     elif port.kind == ports.DEVICE:
-        comptime assert False, "on a GPU, a kernel that takes its device context cannot use 'foreach'"
+        comptime assert (
+            False
+        ), "on a GPU, a kernel that takes its device context cannot use 'foreach'"
     elif _ON_DEVICE:
         # Each thread runs the whole of `execute`, for one element of one batch.
         var offset = thread_number() - output._place.batch * output.size()

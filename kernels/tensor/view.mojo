@@ -194,7 +194,8 @@ struct Tensor[is_output: Bool, dtype: DType, rank: Int, *, _port: Port](TrivialR
     @staticmethod
     def _check_reach():
         comptime assert _ON_DEVICE or Self._port.kind != ports.DEVICE, (
-            "this tensor is on a GPU, so only the kernels that 'execute' launches can use its elements"
+            "this tensor is on a GPU, so only the kernels that 'execute' launches can use its"
+            " elements"
         )
 
     @always_inline

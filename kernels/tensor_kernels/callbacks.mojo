@@ -43,10 +43,8 @@ def _run[
 def callback[
     dtype: DType, F: ImplicitlyCopyable & def(Block[dtype]) -> None
 ](ref closure: F) -> Callback[dtype]:
-    var captures = __mlir_op.`kgen.captures`[function = _run[dtype, F], _type = _Opaque._mlir_type](
-        
-    )
-    var function = __mlir_op.`kgen.entry_point`[function = _run[dtype, F], _type=_Function]()
+    var captures = __mlir_op.`kgen.captures`[function=_run[dtype, F], _type=_Opaque._mlir_type]()
+    var function = __mlir_op.`kgen.entry_point`[function=_run[dtype, F], _type=_Function]()
     return {_Opaque(mlir_value=captures), _address_of(closure), function}
 
 

@@ -22,9 +22,7 @@ def _count_up[dtype: DType, width: Int](out steps: SIMD[dtype, width]):
 
 
 @always_inline
-def _from_bits[
-    width: Int, //, dtype: DType
-](bits: SIMD[_bits[dtype], width]) -> SIMD[dtype, width]:
+def _from_bits[width: Int, //, dtype: DType](bits: SIMD[_bits[dtype], width]) -> SIMD[dtype, width]:
     comptime if dtype == DType.bool:
         return bits.cast[dtype]()
     else:
@@ -143,18 +141,18 @@ struct Lanes[width: Int, partial: Bool](TrivialRegisterPassable):
             bits = first.unsafe_load[Self.width](1 - Self.width).reversed()
         elif self._is_whole():
             comptime for lane in range(Self.width):
-                bits._set_lane(lane, first[unsafe_offset = lane * stride])
+                bits._set_lane(lane, first[unsafe_offset=lane * stride])
         else:
             for lane in range(self.count):
-                bits._set_lane(lane, first[unsafe_offset = lane * stride])
+                bits._set_lane(lane, first[unsafe_offset=lane * stride])
         return _from_bits[dtype](bits)
 
     @always_inline
     def gather[
         dtype: DType, //
-    ](
-        self, data: Address[dtype], offsets: Self._Index, mask: Mask[Self.width]
-    ) -> SIMD[dtype, Self.width]:
+    ](self, data: Address[dtype], offsets: Self._Index, mask: Mask[Self.width]) -> SIMD[
+        dtype, Self.width
+    ]:
         var bits = SIMD[_bits[dtype], Self.width](0)
         var addresses = _addresses(data, offsets)
         var wanted = mask & self.active()

@@ -77,8 +77,8 @@ def rows[
     A piece starts at a multiple of `granule`. `cost` is the work in one column of one row.
     With `strips` the pieces are short, and many rows take turns.
     """
-    var captures = __mlir_op.`kgen.captures`[function = _run_rows[F], _type = _Opaque._mlir_type]()
-    var work = __mlir_op.`kgen.entry_point`[function = _run_rows[F], _type=TaskFunction]()
+    var captures = __mlir_op.`kgen.captures`[function=_run_rows[F], _type=_Opaque._mlir_type]()
+    var work = __mlir_op.`kgen.entry_point`[function=_run_rows[F], _type=TaskFunction]()
     var closure = Pointer(to=row)._untracked().unsafe_bitcast[NoneType]()
     var task = Task(_Opaque(mlir_value=captures), closure, work, STRIP_COLUMNS if strips else 0)
     external_call["fervor_share_rows", NoneType](count, columns, granule, cost, Pointer(to=task))

@@ -35,7 +35,7 @@ def _multiply_tile[
             factors[v] = rhs.unsafe_load[lanes](v * lanes)
         comptime for r in range(rows):
             var scale = Vector[dtype](
-                left[unsafe_offset = 0 if r == 0 else lhs.offsets[unsafe_offset=r]]
+                left[unsafe_offset=0 if r == 0 else lhs.offsets[unsafe_offset=r]]
             )
             comptime for v in range(vectors):
                 tile[r * vectors + v] += scale * factors[v]

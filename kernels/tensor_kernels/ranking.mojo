@@ -32,7 +32,7 @@ struct _Entries[dtype: DType](TrivialRegisterPassable):
     @always_inline
     def insert(self, var index: Int, key: Scalar[Self.dtype], place: Int64):
         """Adds to the sorted entries before `index`."""
-        while index > 0 and self.keys[unsafe_offset = index - 1] > key:
+        while index > 0 and self.keys[unsafe_offset=index - 1] > key:
             index -= 1
             self.set(index + 1, self.keys[unsafe_offset=index], self.places[unsafe_offset=index])
         self.set(index, key, place)
@@ -83,10 +83,10 @@ struct _Sorter[dtype: DType]:
         for i in range(count):
             var key = Int(source.keys[unsafe_offset=i])
             comptime for digit in range(digits):
-                counts[unsafe_offset = 256 * digit + (key >> (8 * digit) & 255)] += 1
+                counts[unsafe_offset=256 * digit + (key >> (8 * digit) & 255)] += 1
         for digit in range(digits):
             var starts = counts.unsafe_offset(256 * digit)
-            if starts[unsafe_offset = Int(source.keys[]) >> (8 * digit) & 255] == count:
+            if starts[unsafe_offset=Int(source.keys[]) >> (8 * digit) & 255] == count:
                 continue
             var total = 0
             for byte in range(256):
@@ -111,7 +111,7 @@ struct _Sorter[dtype: DType]:
         self.sort(count)
         var first = count
         count = wanted
-        var bound = self.entries.keys[unsafe_offset = wanted - 1]
+        var bound = self.entries.keys[unsafe_offset=wanted - 1]
         for start in range(first, size, _SKIPPED):
             var is_whole = start + _SKIPPED <= size
             if is_whole and not keys.unsafe_load[_SKIPPED](start).lt(bound).reduce_or():
@@ -129,7 +129,7 @@ struct _Sorter[dtype: DType]:
                         continue
                     self.sort(count)
                     count = wanted
-                bound = self.entries.keys[unsafe_offset = wanted - 1]
+                bound = self.entries.keys[unsafe_offset=wanted - 1]
         if count > wanted:
             self.sort(count)
 

@@ -44,8 +44,8 @@ def share[
     F: ImplicitlyCopyable & def(Int, Int, Int, Int) -> None
 ](count: Int, columns: Int, cost: Int, tile: F):
     """Like `loops.rows`, but calls `tile(first, last, begin, end)` for rows and columns."""
-    var captures = __mlir_op.`kgen.captures`[function = _run_tile[F], _type = _Opaque._mlir_type]()
-    var work = __mlir_op.`kgen.entry_point`[function = _run_tile[F], _type=TaskFunction]()
+    var captures = __mlir_op.`kgen.captures`[function=_run_tile[F], _type=_Opaque._mlir_type]()
+    var work = __mlir_op.`kgen.entry_point`[function=_run_tile[F], _type=TaskFunction]()
     var closure = Pointer(to=tile)._untracked().unsafe_bitcast[NoneType]()
     var task = Task(_Opaque(mlir_value=captures), closure, work, TILE_COLUMNS)
     external_call["fervor_share_rows", NoneType](

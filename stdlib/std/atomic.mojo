@@ -43,9 +43,8 @@ comptime _updating[ordering: Ordering] = (
     ordering._value if ordering._value > Ordering.RELAXED._value else Ordering.RELAXED._value
 )
 comptime _without[ordering: Ordering, half: Ordering] = (
-    Ordering.SEQUENTIAL._value
-    if ordering._value == half._value or ordering._value == Ordering.ACQUIRE_RELEASE._value
-    else _updating[ordering]
+    Ordering.SEQUENTIAL._value if ordering._value == half._value
+    or ordering._value == Ordering.ACQUIRE_RELEASE._value else _updating[ordering]
 )
 comptime _reading[ordering: Ordering] = _without[ordering, Ordering.RELEASE]
 comptime _writing[ordering: Ordering] = _without[ordering, Ordering.ACQUIRE]
@@ -82,7 +81,7 @@ struct _Lock(not Deinitable):
 def fence[ordering: Ordering = Ordering.SEQUENTIAL, *, scope: StaticString = ""]():
     """Orders the memory accesses before it with those after it."""
     comptime if _updating[ordering] != Ordering.RELAXED._value:
-        __mlir_op.`pop.atomic.fence`[ordering = _updating[ordering]]()
+        __mlir_op.`pop.atomic.fence`[ordering=_updating[ordering]]()
 
 
 @always_inline
@@ -92,15 +91,15 @@ def _update[
     """Returns the value from before."""
     comptime if dtype == DType.bool:
         comptime assert combine == "min" or combine == "max", "an atomic sum needs a number"
-        return _update[combine, ordering](ptr.unsafe_bitcast[UInt8](), rhs.cast[DType.uint8]()).cast[
-            dtype
-        ]()
+        return _update[combine, ordering](
+            ptr.unsafe_bitcast[UInt8](), rhs.cast[DType.uint8]()
+        ).cast[dtype]()
     elif _is_lock_free[Scalar[dtype]]:
         _poll()
         return Scalar[dtype](
-            mlir_value=__mlir_op.`pop.atomic.update`[
-                combine=combine, ordering = _updating[ordering]
-            ](rhs._mlir_value, ptr._mlir_value)
+            mlir_value=__mlir_op.`pop.atomic.update`[combine=combine, ordering=_updating[ordering]](
+                rhs._mlir_value, ptr._mlir_value
+            )
         )
     else:
         var lock = _Lock(ptr)
@@ -138,7 +137,7 @@ struct Atomic[T: TrivialRegisterPassable = Int, *, scope: StaticString = ""]:
         comptime if _is_lock_free[Self.T]:
             _poll()
             var bits = __mlir_op.`pop.atomic.load`[
-                ordering = _reading[ordering], _type = _Bits[Self.T]._mlir_type
+                ordering=_reading[ordering], _type=_Bits[Self.T]._mlir_type
             ](ptr._mlir_value)
             return _reinterpret[Self.T](_Bits[Self.T](mlir_value=bits))
         else:
@@ -158,7 +157,7 @@ struct Atomic[T: TrivialRegisterPassable = Int, *, scope: StaticString = ""]:
     ](ptr: Pointer[mut=True, Self.T, _, address_space=_], value: Self.T):
         """Replaces the value."""
         comptime if _is_lock_free[Self.T]:
-            __mlir_op.`pop.atomic.store`[ordering = _writing[ordering]](
+            __mlir_op.`pop.atomic.store`[ordering=_writing[ordering]](
                 _reinterpret[_Bits[Self.T]](value)._mlir_value, ptr._mlir_value
             )
         else:
@@ -186,8 +185,8 @@ struct Atomic[T: TrivialRegisterPassable = Int, *, scope: StaticString = ""]:
             var wanted = _reinterpret[Bits](expected)
             var found = Bits(
                 mlir_value=__mlir_op.`pop.atomic.compare_exchange`[
-                    ordering = _updating[success_ordering],
-                    failure_ordering = _reading[failure_ordering],
+                    ordering=_updating[success_ordering],
+                    failure_ordering=_reading[failure_ordering],
                 ](wanted._mlir_value, _reinterpret[Bits](desired)._mlir_value, ptr._mlir_value)
             )
             expected = _reinterpret[Self.T](found)
@@ -216,9 +215,9 @@ struct Atomic[T: TrivialRegisterPassable = Int, *, scope: StaticString = ""]:
     @staticmethod
     def fetch_add[
         dtype: DType, //, *, ordering: Ordering = Ordering.SEQUENTIAL
-    ](
-        ptr: Pointer[mut=True, Scalar[dtype], _, address_space=_], rhs: Scalar[dtype]
-    ) -> Scalar[dtype]:
+    ](ptr: Pointer[mut=True, Scalar[dtype], _, address_space=_], rhs: Scalar[dtype]) -> Scalar[
+        dtype
+    ]:
         """Adds, and returns the value from before."""
         return _update["add", ordering](ptr, rhs)
 
@@ -226,16 +225,16 @@ struct Atomic[T: TrivialRegisterPassable = Int, *, scope: StaticString = ""]:
     @__allow_legacy_custom_self_type
     def fetch_add[
         dtype: DType, //, *, ordering: Ordering = Ordering.SEQUENTIAL
-    ](mut self: Atomic[Scalar[dtype], scope = Self.scope], rhs: Scalar[dtype]) -> Scalar[dtype]:
+    ](mut self: Atomic[Scalar[dtype], scope=Self.scope], rhs: Scalar[dtype]) -> Scalar[dtype]:
         return Self.fetch_add[ordering=ordering](Pointer(to=self.value), rhs)
 
     @always_inline
     @staticmethod
     def fetch_sub[
         dtype: DType, //, *, ordering: Ordering = Ordering.SEQUENTIAL
-    ](
-        ptr: Pointer[mut=True, Scalar[dtype], _, address_space=_], rhs: Scalar[dtype]
-    ) -> Scalar[dtype]:
+    ](ptr: Pointer[mut=True, Scalar[dtype], _, address_space=_], rhs: Scalar[dtype]) -> Scalar[
+        dtype
+    ]:
         """Subtracts, and returns the value from before."""
         return _update["sub", ordering](ptr, rhs)
 
@@ -243,7 +242,7 @@ struct Atomic[T: TrivialRegisterPassable = Int, *, scope: StaticString = ""]:
     @__allow_legacy_custom_self_type
     def fetch_sub[
         dtype: DType, //, *, ordering: Ordering = Ordering.SEQUENTIAL
-    ](mut self: Atomic[Scalar[dtype], scope = Self.scope], rhs: Scalar[dtype]) -> Scalar[dtype]:
+    ](mut self: Atomic[Scalar[dtype], scope=Self.scope], rhs: Scalar[dtype]) -> Scalar[dtype]:
         return Self.fetch_sub[ordering=ordering](Pointer(to=self.value), rhs)
 
     @always_inline
@@ -258,7 +257,7 @@ struct Atomic[T: TrivialRegisterPassable = Int, *, scope: StaticString = ""]:
     @__allow_legacy_custom_self_type
     def min[
         dtype: DType, //, *, ordering: Ordering = Ordering.SEQUENTIAL
-    ](mut self: Atomic[Scalar[dtype], scope = Self.scope], rhs: Scalar[dtype]):
+    ](mut self: Atomic[Scalar[dtype], scope=Self.scope], rhs: Scalar[dtype]):
         Self.min[ordering=ordering](Pointer(to=self.value), rhs)
 
     @always_inline
@@ -273,19 +272,19 @@ struct Atomic[T: TrivialRegisterPassable = Int, *, scope: StaticString = ""]:
     @__allow_legacy_custom_self_type
     def max[
         dtype: DType, //, *, ordering: Ordering = Ordering.SEQUENTIAL
-    ](mut self: Atomic[Scalar[dtype], scope = Self.scope], rhs: Scalar[dtype]):
+    ](mut self: Atomic[Scalar[dtype], scope=Self.scope], rhs: Scalar[dtype]):
         Self.max[ordering=ordering](Pointer(to=self.value), rhs)
 
     @always_inline
     @__allow_legacy_custom_self_type
     def __iadd__[
         dtype: DType, //
-    ](mut self: Atomic[Scalar[dtype], scope = Self.scope], rhs: Scalar[dtype]):
+    ](mut self: Atomic[Scalar[dtype], scope=Self.scope], rhs: Scalar[dtype]):
         _ = self.fetch_add(rhs)
 
     @always_inline
     @__allow_legacy_custom_self_type
     def __isub__[
         dtype: DType, //
-    ](mut self: Atomic[Scalar[dtype], scope = Self.scope], rhs: Scalar[dtype]):
+    ](mut self: Atomic[Scalar[dtype], scope=Self.scope], rhs: Scalar[dtype]):
         _ = self.fetch_sub(rhs)

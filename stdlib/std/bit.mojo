@@ -6,31 +6,31 @@ from std.sys.info import bit_width_of
 @always_inline
 def pop_count(value: SIMD) -> type_of(value):
     """Returns the number of bits that are set."""
-    return {mlir_value = __mlir_op.`pop.pop_count`(value._mlir_value)}
+    return {mlir_value=__mlir_op.`pop.pop_count`(value._mlir_value)}
 
 
 @always_inline
 def count_leading_zeros(value: SIMD) -> type_of(value):
     """Returns the number of zeros above the highest set bit."""
-    return {mlir_value = __mlir_op.`pop.leading_zeros`(value._mlir_value)}
+    return {mlir_value=__mlir_op.`pop.leading_zeros`(value._mlir_value)}
 
 
 @always_inline
 def count_trailing_zeros(value: SIMD) -> type_of(value):
     """Returns the number of zeros below the lowest set bit."""
-    return {mlir_value = __mlir_op.`pop.trailing_zeros`(value._mlir_value)}
+    return {mlir_value=__mlir_op.`pop.trailing_zeros`(value._mlir_value)}
 
 
 @always_inline
 def bit_reverse(value: SIMD) -> type_of(value):
     """Returns the bits in the opposite order."""
-    return {mlir_value = __mlir_op.`pop.bit_reverse`(value._mlir_value)}
+    return {mlir_value=__mlir_op.`pop.bit_reverse`(value._mlir_value)}
 
 
 @always_inline
 def byte_swap(value: SIMD) -> type_of(value):
     """Returns the bytes in the opposite order."""
-    return {mlir_value = __mlir_op.`pop.byte_swap`(value._mlir_value)}
+    return {mlir_value=__mlir_op.`pop.byte_swap`(value._mlir_value)}
 
 
 @always_inline

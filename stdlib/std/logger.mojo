@@ -31,7 +31,13 @@ struct Level(Comparable, TrivialRegisterPassable, Writable):
 
     def write_to(self, mut writer: Some[Writer]):
         var names: Array[StaticString, 7] = [
-            "NOTSET", "TRACE", "DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"
+            "NOTSET",
+            "TRACE",
+            "DEBUG",
+            "INFO",
+            "WARNING",
+            "ERROR",
+            "CRITICAL",
         ]
         writer.write_string(names[self._value])
 
@@ -71,30 +77,30 @@ struct Logger[level: Level = DEFAULT_LEVEL](ImplicitlyCopyable):
 
     @always_inline
     def trace[*Ts: Writable](self, *values: *Ts, sep: StaticString = " ", end: StaticString = "\n"):
-        self._log[severity = Level.TRACE](*values, sep=sep, end=end, location=call_location())
+        self._log[severity=Level.TRACE](*values, sep=sep, end=end, location=call_location())
 
     @always_inline
     def debug[*Ts: Writable](self, *values: *Ts, sep: StaticString = " ", end: StaticString = "\n"):
-        self._log[severity = Level.DEBUG](*values, sep=sep, end=end, location=call_location())
+        self._log[severity=Level.DEBUG](*values, sep=sep, end=end, location=call_location())
 
     @always_inline
     def info[*Ts: Writable](self, *values: *Ts, sep: StaticString = " ", end: StaticString = "\n"):
-        self._log[severity = Level.INFO](*values, sep=sep, end=end, location=call_location())
+        self._log[severity=Level.INFO](*values, sep=sep, end=end, location=call_location())
 
     @always_inline
     def warning[
         *Ts: Writable
     ](self, *values: *Ts, sep: StaticString = " ", end: StaticString = "\n"):
-        self._log[severity = Level.WARNING](*values, sep=sep, end=end, location=call_location())
+        self._log[severity=Level.WARNING](*values, sep=sep, end=end, location=call_location())
 
     @always_inline
     def error[*Ts: Writable](self, *values: *Ts, sep: StaticString = " ", end: StaticString = "\n"):
-        self._log[severity = Level.ERROR](*values, sep=sep, end=end, location=call_location())
+        self._log[severity=Level.ERROR](*values, sep=sep, end=end, location=call_location())
 
     @always_inline
     def critical[
         *Ts: Writable
     ](self, *values: *Ts, sep: StaticString = " ", end: StaticString = "\n"):
         """Writes the message, and aborts."""
-        self._log[severity = Level.CRITICAL](*values, sep=sep, end=end, location=call_location())
+        self._log[severity=Level.CRITICAL](*values, sep=sep, end=end, location=call_location())
         abort("a critical error was logged")

@@ -12,7 +12,11 @@ comptime _W_OK: Int32 = 2
 def gettempdir() -> Optional[String]:
     """Returns the first writable one of `$TMPDIR`, `$TEMP`, `$TMP`, `/tmp` and `/var/tmp`."""
     var candidates: List[String] = [
-        getenv("TMPDIR"), getenv("TEMP"), getenv("TMP"), "/tmp", "/var/tmp"
+        getenv("TMPDIR"),
+        getenv("TEMP"),
+        getenv("TMP"),
+        "/tmp",
+        "/var/tmp",
     ]
     for var path in candidates:
         if isdir(path) and external_call["access", Int32](path.as_c_string_span(), _W_OK) == 0:

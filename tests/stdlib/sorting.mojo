@@ -9,7 +9,15 @@ def pattern(kind: Int, count: Int) -> List[Int]:
     for i in range(count):
         state = state * 6364136223846793005 + 1442695040888963407
         var random = Int(state >> 33)
-        var choices = [random, random % 2, random % 9, min(i, count - i), i % 17, i + random % 3, -i]
+        var choices = [
+            random,
+            random % 2,
+            random % 9,
+            min(i, count - i),
+            i % 17,
+            i + random % 3,
+            -i,
+        ]
         values.append(choices[kind])
     return values^
 

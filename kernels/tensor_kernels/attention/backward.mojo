@@ -143,9 +143,9 @@ struct _Backward[dtype: DType]:
                 var result = self.results.address(query, i).unsafe_load[lanes]()
                 products += result * self.cotangents.address(query, i).unsafe_load[lanes]()
             var column = self.per_query.unsafe_offset(query)
-            column[] = self.pairs[unsafe_offset = 2 * query]
-            column[unsafe_offset=QUERIES] = self.pairs[unsafe_offset = 2 * query + 1]
-            column[unsafe_offset = 2 * QUERIES] = products.reduce_add()
+            column[] = self.pairs[unsafe_offset=2 * query]
+            column[unsafe_offset=QUERIES] = self.pairs[unsafe_offset=2 * query + 1]
+            column[unsafe_offset=2 * QUERIES] = products.reduce_add()
 
     @no_inline
     def run(
@@ -208,9 +208,9 @@ struct _Backward[dtype: DType]:
         var scores = self.scores.block.unsafe_offset(query)
         var slopes = self.slopes.unsafe_offset(query)
         for key in range(keys.count):
-            var weight = exp_of_negative(
-                scores.unsafe_load[lanes](key * STRIDE) - peak
-            ) * reciprocal
+            var weight = (
+                exp_of_negative(scores.unsafe_load[lanes](key * STRIDE) - peak) * reciprocal
+            )
             var slope = slopes.unsafe_load[lanes](key * STRIDE)
             var kept = weight
             comptime if drops:

@@ -124,10 +124,10 @@ struct _Decoder[dtype: DType]:
             var place = (batch * problem.queries + query) * problem.heads + own
             var total = self.totals[unsafe_offset=row]
             var reciprocal = total if total == 0 else 1 / total
-            statistics[unsafe_offset = 2 * place] = self.peaks[unsafe_offset=row]
-            statistics[unsafe_offset = 2 * place + 1] = reciprocal
+            statistics[unsafe_offset=2 * place] = self.peaks[unsafe_offset=row]
+            statistics[unsafe_offset=2 * place + 1] = reciprocal
             for i in range(width):
-                output[unsafe_offset = place * width + i] = self.sums.address(row, i)[] * reciprocal
+                output[unsafe_offset=place * width + i] = self.sums.address(row, i)[] * reciprocal
 
 
 @always_inline

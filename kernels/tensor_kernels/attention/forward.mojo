@@ -93,7 +93,9 @@ struct _Forward[dtype: DType]:
                     continue
                 self.scores.compute(problem, queries, part, keys)
                 for query in range(0, part.count, lanes):
-                    self._weigh(problem, keys, first + query, self.scores.block.unsafe_offset(query))
+                    self._weigh(
+                        problem, keys, first + query, self.scores.block.unsafe_offset(query)
+                    )
                 var values = self.scores.values.starting_at(key, 0).transposed()
                 var weights = View(self.scores.block, STRIDE, 1)
                 var sums = Sums(self.sums.unsafe_offset(first), STRIDE, accumulates=key > 0)

@@ -169,8 +169,8 @@ struct AttentionGradient[causal: Bool, masked: Bool, threshold: Int, shares_mask
         )
         problem.shares_mask = Self.shares_mask
         comptime name: StaticString = (
-            "fervor_attention_gradient_f32" if dtype == DType.float32
-            else "fervor_attention_gradient_f64"
+            "fervor_attention_gradient_f32" if dtype
+            == DType.float32 else "fervor_attention_gradient_f64"
         )
         external_call[name, NoneType](
             Pointer(to=problem),

@@ -115,7 +115,9 @@ struct Scores[dtype: DType]:
             transpose(View(self._mask, KEYS, 1), count, keys.count, block)
         var sums = Sums(block, STRIDE, accumulates=problem.masked)
         var factor = View(self.transposed_queries.unsafe_offset(part.start), STRIDE, 1)
-        multiply(self.keys.starting_at(keys.start, 0), factor, sums, keys.count, count, problem.width)
+        multiply(
+            self.keys.starting_at(keys.start, 0), factor, sums, keys.count, count, problem.width
+        )
         if problem.causal:
             var first = queries.first + part.start
             for key in range(max(first + 1 - keys.start, 0), keys.count):

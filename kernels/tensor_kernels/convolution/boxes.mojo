@@ -136,10 +136,10 @@ def list_offsets(size: Axes, strides: Axes, table: Address[DType.int], spare: In
             for k in range(size[2]):
                 var first = i * strides[0] + j * strides[1] + k * strides[2]
                 for l in range(size[3]):
-                    table[unsafe_offset = count + l] = first + l * strides[3]
+                    table[unsafe_offset=count + l] = first + l * strides[3]
                 count += size[3]
     for i in range(spare):
-        table[unsafe_offset = count + i] = 0
+        table[unsafe_offset=count + i] = 0
     return count
 
 

@@ -68,7 +68,7 @@ def _gather[
     for row in range(0, pixels, _PIXELS):
         var starts = Array[Address[dtype], _PIXELS](fill=patch.data)
         comptime for i in range(_PIXELS):
-            starts[i] = patch.data.unsafe_offset(buffers.rows[unsafe_offset = row + i])
+            starts[i] = patch.data.unsafe_offset(buffers.rows[unsafe_offset=row + i])
         for channel in range(0, channels, lanes):
             var filter = _weights(problem, taps, channel)
             var tile = Array[Vector[dtype], _PIXELS](fill=0)

@@ -94,7 +94,7 @@ struct FilterGradient[window: StaticString, depthwise: Bool]:
         y: InputTensor[output.dtype, 6],
     ):
         comptime name: StaticString = (
-            "fervor_filter_gradient_f32" if output.dtype == DType.float32
-            else "fervor_filter_gradient_f64"
+            "fervor_filter_gradient_f32" if output.dtype
+            == DType.float32 else "fervor_filter_gradient_f64"
         )
         _solve[name, Self.window, Self.depthwise](output, x, y.unsafe_ptr(), axes_of(y))

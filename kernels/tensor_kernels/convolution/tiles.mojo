@@ -43,7 +43,7 @@ def _multiply_tile[
     var tile = Array[Vector[dtype], rows * vectors](fill=0)
     var starts = Array[Address[dtype], rows](fill=lhs.data)
     comptime for r in range(rows):
-        starts[r] = lhs.data.unsafe_offset(lhs.rows[unsafe_offset = row + r])
+        starts[r] = lhs.data.unsafe_offset(lhs.rows[unsafe_offset=row + r])
     var right = rhs
     var step = lhs.step
     for run in range(lhs.run_count):

@@ -104,14 +104,14 @@ def transform[
             line[j] = row.unsafe_load[lanes](j * source.column_stride)
         var transformed = _transform_line[kind](line)
         comptime for j in range(outputs):
-            halfway[unsafe_offset = j * SIDE + i] = transformed[j]
+            halfway[unsafe_offset=j * SIDE + i] = transformed[j]
         row = row.unsafe_offset(source.row_stride)
     var total = Vector[dtype](0)
     var column = target.data
     for j in range(outputs):
         var line = _Line[dtype](fill=0)
         comptime for i in range(inputs):
-            line[i] = halfway[unsafe_offset = j * SIDE + i]
+            line[i] = halfway[unsafe_offset=j * SIDE + i]
         var transformed = _transform_line[kind](line)
         comptime for i in range(outputs):
             column.unsafe_store(i * target.row_stride, transformed[i])

@@ -56,7 +56,7 @@ def _claim(address: Int, kind: Int32, first: Int, second: Int) -> Bool:
     var report = _Report(unsafe_from_address=address)
     var expected = Int32(0)
     if address == 0 or not Atomic[Int32].compare_exchange[
-        success_ordering = Ordering.RELAXED, failure_ordering = Ordering.RELAXED
+        success_ordering=Ordering.RELAXED, failure_ordering=Ordering.RELAXED
     ](report.unsafe_bitcast[Int32](), expected, kind):
         return False
     report[unsafe_offset=1] = Int64(first)
@@ -76,9 +76,11 @@ def note_axis(report: Int, axis: Int, rank: Int):
 
 
 @always_inline
-def note_access[rank: Int, //](report: Int, index: IndexList[rank], shape: IndexList[rank], width: Int):
+def note_access[
+    rank: Int, //
+](report: Int, index: IndexList[rank], shape: IndexList[rank], width: Int):
     if _claim(report, _ACCESS, width, rank):
         var rest = _Report(unsafe_from_address=report).unsafe_offset(3)
         comptime for axis in range(rank):
             rest[unsafe_offset=axis] = Int64(index[axis])
-            rest[unsafe_offset = rank + axis] = Int64(shape[axis])
+            rest[unsafe_offset=rank + axis] = Int64(shape[axis])

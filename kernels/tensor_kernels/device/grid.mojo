@@ -40,7 +40,7 @@ def thread_number() -> Int:
 
 @always_inline
 def scratch_of[dtype: DType](launch: Launch) -> Address[dtype]:
-    return {unsafe_from_address = launch._arguments[].context[unsafe_offset=_SCRATCH]}
+    return {unsafe_from_address=launch._arguments[].context[unsafe_offset=_SCRATCH]}
 
 
 @always_inline
@@ -91,9 +91,9 @@ struct Grid[work: def(Launch) thin -> None, buffers: Int, sizes: Int](TrivialReg
         words[unsafe_offset=_SCRATCH] = self.scratch
         words[unsafe_offset=_STAGE] = stage
         for i in range(Self.buffers):
-            words[unsafe_offset = _OWN_WORDS + i] = Int(self.launch.buffer[DType.uint8](i))
+            words[unsafe_offset=_OWN_WORDS + i] = Int(self.launch.buffer[DType.uint8](i))
         for i in range(Self.sizes):
-            words[unsafe_offset = _OWN_WORDS + Self.buffers + i] = self.launch.size(i)
+            words[unsafe_offset=_OWN_WORDS + Self.buffers + i] = self.launch.size(i)
         external_call["fervor_run_launch", NoneType](
             self.launch, _images(), name._data, name._length, blocks, THREADS, words, count
         )

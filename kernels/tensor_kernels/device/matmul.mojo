@@ -138,7 +138,7 @@ struct Tiles[dtype: DType, known_m: Int, known_n: Int](TrivialRegisterPassable):
                 if (row < m) & (column < n):
                     finish(batch, row, column, sums[]._lane(j))
             comptime for later in range(1, rows):
-                sums[unsafe_offset = later - 1] = sums[unsafe_offset=later]
+                sums[unsafe_offset=later - 1] = sums[unsafe_offset=later]
 
 
 struct _Panel[dtype: DType, reach: Int, depth: Int, fills_across: Bool](TrivialRegisterPassable):

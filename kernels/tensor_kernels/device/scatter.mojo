@@ -20,7 +20,7 @@ def _combine_atomically[
     dtype: DType, //, name: StaticString
 ](place: Address[dtype], value: Scalar[dtype]):
     comptime if name == "add" and size_of[dtype]() >= 4:
-        _ = Atomic.fetch_add[ordering = Ordering.RELAXED](place, value)
+        _ = Atomic.fetch_add[ordering=Ordering.RELAXED](place, value)
     else:
         # Not every device has narrow atomics. Buffers are padded, so the whole word is there.
         comptime Word = Scalar[DType.uint64 if size_of[dtype]() == 8 else DType.uint32]
@@ -31,7 +31,7 @@ def _combine_atomically[
             var old = (seen >> shift).cast[_bits[dtype]]()
             var new = _to_bits(combine[Combine.named(name)](_from_bits[dtype](old), value))
             if Atomic[Word].compare_exchange[
-                success_ordering = Ordering.RELAXED, failure_ordering = Ordering.RELAXED
+                success_ordering=Ordering.RELAXED, failure_ordering=Ordering.RELAXED
             ](word, seen, seen ^ ((old ^ new).cast[Word.dtype]() << shift)):
                 return
 
@@ -98,7 +98,7 @@ struct Scatter[name: StaticString]:
         comptime if Self.name == "":
             var claim = claims.unsafe_offset(batch * size + position)
             if stage == _CLAIM:
-                Atomic.max[ordering = Ordering.RELAXED](claim, Int64(i))
+                Atomic.max[ordering=Ordering.RELAXED](claim, Int64(i))
             elif claim[] == Int64(i):
                 output._store(outer * size + position, column, updates._load[1](row, column))
         else:

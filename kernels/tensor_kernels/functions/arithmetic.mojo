@@ -45,7 +45,7 @@ def trunc(x: SIMD) -> type_of(x):
 
 @always_inline
 def sqrt(x: SIMD) -> type_of(x):
-    return {mlir_value = __mlir_op.`pop.sqrt`(x._mlir_value)}
+    return {mlir_value=__mlir_op.`pop.sqrt`(x._mlir_value)}
 
 
 @always_inline
@@ -85,7 +85,7 @@ def mul(a: SIMD, b: type_of(a)) -> type_of(a):
 def _or_nan(x: SIMD, of: type_of(x)) -> type_of(x):
     """Sets all bits where `of` is a NaN. A second selection would be slower, or become a branch."""
     var bits = x.to_bits()
-    return {from_bits = bits | -of.ne(of).cast[bits.dtype]()}
+    return {from_bits=bits | -of.ne(of).cast[bits.dtype]()}
 
 
 @always_inline

@@ -23,9 +23,9 @@ def convert[
     elif source == DType.float16:
         return convert[to](_from_float16(rebind[SIMD[DType.float16, width]](x)))
     elif to == DType.bfloat16:
-        return {from_bits = _bfloat16_bits(_to_odd_float32(x))}
+        return {from_bits=_bfloat16_bits(_to_odd_float32(x))}
     elif to == DType.float16:
-        return {from_bits = _float16_bits(_to_odd_float32(x))}
+        return {from_bits=_float16_bits(_to_odd_float32(x))}
     else:
         return x.cast[to]()
 
@@ -43,7 +43,7 @@ def _to_odd_float32(x: SIMD) -> SIMD[DType.float32, x.length]:
         var nearest = exact.cast[DType.float32]()
         var back = nearest.cast[DType.float64]()
         var truncated = nearest.to_bits[DType.uint32]() - abs(back).gt(abs(exact)).cast[.uint32]()
-        return {from_bits = truncated | back.ne(exact).cast[DType.uint32]()}
+        return {from_bits=truncated | back.ne(exact).cast[DType.uint32]()}
 
 
 @always_inline

@@ -58,5 +58,5 @@ def _truncated_remainder_by_lanes(a: SIMD, b: type_of(a)) -> type_of(a):
     var rest = a
     for i in range(a.length):
         var lane = __mlir_op.`pop.rem`(a._lane(i)._mlir_value, b._lane(i)._mlir_value)
-        rest._set_lane(i, {mlir_value = lane})
+        rest._set_lane(i, {mlir_value=lane})
     return rest

@@ -22,12 +22,12 @@ comptime _TABLE = 2
 
 @always_inline
 def _place(problem: Paged, token: Int, field: Int) -> Int:
-    return Int(problem.places[unsafe_offset = 3 * token + field])
+    return Int(problem.places[unsafe_offset=3 * token + field])
 
 
 @always_inline
 def _page(problem: Paged, table: Int, index: Int, head: Int) -> Floats:
-    var page = Int(problem.table[unsafe_offset = table + index])
+    var page = Int(problem.table[unsafe_offset=table + index])
     return problem.cache.unsafe_offset((page * problem.key_heads + head) * problem.head_floats)
 
 
@@ -47,15 +47,15 @@ def _rotate[stride: Int](problem: Paged, token: Int, head: Int, target: Floats):
     var source = _projection(problem, token, head)
     if not problem.rotates:
         for i in range(problem.width):
-            target[unsafe_offset = i * stride] = source[unsafe_offset=i]
+            target[unsafe_offset=i * stride] = source[unsafe_offset=i]
         return
     var half = problem.width // 2
     var turns = problem.turns.unsafe_offset(token * problem.width)
     for i in range(half):
-        var a, b = source[unsafe_offset=i], source[unsafe_offset = half + i]
-        var cosine, sine = turns[unsafe_offset=i], turns[unsafe_offset = half + i]
-        target[unsafe_offset = i * stride] = mul_add(a, cosine, -(b * sine))
-        target[unsafe_offset = (half + i) * stride] = mul_add(b, cosine, a * sine)
+        var a, b = source[unsafe_offset=i], source[unsafe_offset=half + i]
+        var cosine, sine = turns[unsafe_offset=i], turns[unsafe_offset=half + i]
+        target[unsafe_offset=i * stride] = mul_add(a, cosine, -(b * sine))
+        target[unsafe_offset=(half + i) * stride] = mul_add(b, cosine, a * sine)
 
 
 def _remember(problem: Paged, token: Int, head: Int):
@@ -109,7 +109,7 @@ def _attend_tile[
         for i in range(width):
             var row = page.unsafe_load[_PAGE](i * _PAGE)
             comptime for q in range(count):
-                sums[q] = mul_add(Row(queries[unsafe_offset = q * width + i]), row, sums[q])
+                sums[q] = mul_add(Row(queries[unsafe_offset=q * width + i]), row, sums[q])
         comptime for q in range(count):
             scores.unsafe_store((index * _QUERIES + q) * _PAGE, sums[q])
 
@@ -128,7 +128,7 @@ def _attend_tile[
             for slot in range(min(_PAGE, keys - index * _PAGE)):
                 var row = values.unsafe_load[16](slot * stride)
                 comptime for q in range(count):
-                    sums[q] = mul_add(Row(weights[unsafe_offset = q * _PAGE + slot]), row, sums[q])
+                    sums[q] = mul_add(Row(weights[unsafe_offset=q * _PAGE + slot]), row, sums[q])
         comptime for q in range(count):
             var token, member = divmod(first + q, group)
             var at = (token * problem.heads + head * group + member) * width + column

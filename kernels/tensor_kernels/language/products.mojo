@@ -38,14 +38,13 @@ comptime _TASKS_PER_THREAD = 4
 
 @always_inline
 def _add_half[vnni: Bool, half: Int](sums: _Sums, a: Pairs, b: Pairs) -> _Half:
-    var start = sums.slice[PANEL // 2, offset = half * PANEL // 2]()
-    var left = a.slice[PANEL, offset = half * PANEL]()
-    var right = b.slice[PANEL, offset = half * PANEL]()
+    var start = sums.slice[PANEL // 2, offset=half * PANEL // 2]()
+    var left = a.slice[PANEL, offset=half * PANEL]()
+    var right = b.slice[PANEL, offset=half * PANEL]()
     comptime if vnni:
         # No level of CPU includes VNNI, so the compiler would not select it.
         comptime text: StaticString = (
-            "vpdpwssd $3, $2, $0" if CompilationTarget.has_avx512f()
-            else "{vex} vpdpwssd $3, $2, $0"
+            "vpdpwssd $3, $2, $0" if CompilationTarget.has_avx512f() else "{vex} vpdpwssd $3, $2, $0"
         )
         return inlined_assembly[text, _Half, constraints="=x,0,x,x"](start, left, right)
     else:
@@ -83,7 +82,7 @@ def _round_block(source: Floats, target: Floats):
     var total = whole.reduce_add() * scale
     # Adding zero times the sum keeps a NaN, which the integers would lose.
     target[unsafe_offset=STEPS] = scale + 0 * total
-    target[unsafe_offset = STEPS + 1] = total
+    target[unsafe_offset=STEPS + 1] = total
 
 
 @always_inline
@@ -100,7 +99,7 @@ def _float_tile[
             prefetch(panel.unsafe_offset(k * PANEL * FLOAT_BYTES[format] + _BYTES_AHEAD))
             var row = float_row[format](panel, k)
             comptime for r in range(rows):
-                var factor = Row(x[unsafe_offset = r * depth + k])
+                var factor = Row(x[unsafe_offset=r * depth + k])
                 sums[r * panels + p] = mul_add(factor, row, sums[r * panels + p])
     comptime for i in range(rows * panels):
         var column = (first + i % panels) * PANEL
@@ -130,12 +129,12 @@ def _integer_tile[
                     sums[r] = _add_pairs[vnni](sums[r], pairs, pair)
             var scale = block.scale(part)
             comptime for r in range(rows):
-                var both = scale * inputs[unsafe_offset = r * blocks * _ROUNDED + STEPS]
+                var both = scale * inputs[unsafe_offset=r * blocks * _ROUNDED + STEPS]
                 totals[r] = mul_add(sums[r].cast[DType.float32](), both, totals[r])
         comptime if HAS_MINIMUM[format]:
             var minimum = block.minimum()
             comptime for r in range(rows):
-                var total = inputs[unsafe_offset = r * blocks * _ROUNDED + STEPS + 1]
+                var total = inputs[unsafe_offset=r * blocks * _ROUNDED + STEPS + 1]
                 totals[r] = mul_add(minimum, Row(-total), totals[r])
     comptime for r in range(rows):
         var target = output.unsafe_offset(r * weights.features + panel * PANEL)

@@ -34,7 +34,7 @@ def _multiply_tile[
         for inner in range(0, first, wide):
             total += lhs.data.unsafe_load[wide](inner) * rhs.data.unsafe_load[wide](inner)
         comptime for part in range(4):
-            tile[0] += total.slice[lanes, offset = part * lanes]()
+            tile[0] += total.slice[lanes, offset=part * lanes]()
     for inner in range(first, whole, lanes):
         add_products(inner, Mask[dtype](fill=True))
     if whole < depth:

@@ -72,7 +72,7 @@ def _copy_elements[
     for row in range(rows):
         var address = source.address(row, 0)
         for column in range(columns):
-            target[unsafe_offset = row * stride + column] = address[]
+            target[unsafe_offset=row * stride + column] = address[]
             address = address.unsafe_offset(source.column_stride)
 
 

@@ -21,8 +21,8 @@ def _run_item[F: def(Int) -> None](context: _Address[_Context], item: Int):
 
 @always_inline
 def _share[F: def(Int) -> None, //](closure: F, count: Int, max_workers: Int):
-    var captures = __mlir_op.`kgen.captures`[function = _run_item[F], _type = _Opaque._mlir_type]()
-    var work = __mlir_op.`kgen.entry_point`[function = _run_item[F], _type=_Work]()
+    var captures = __mlir_op.`kgen.captures`[function=_run_item[F], _type=_Opaque._mlir_type]()
+    var work = __mlir_op.`kgen.entry_point`[function=_run_item[F], _type=_Work]()
     var context = _Context(
         _Opaque(mlir_value=captures), Pointer(to=closure)._untracked().unsafe_bitcast[NoneType]()
     )

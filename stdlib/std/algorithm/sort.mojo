@@ -44,13 +44,13 @@ def sort[
     sort[stable=stable](span, less)
 
 
-def _insertion_sort[T: Movable, Less: def(T, T) -> Bool, //](
-    data: _Address[T], count: Int, less: Less
-):
+def _insertion_sort[
+    T: Movable, Less: def(T, T) -> Bool, //
+](data: _Address[T], count: Int, less: Less):
     for i in range(1, count):
         var element = data.unsafe_offset(i)._take()
         var gap = i
-        while gap > 0 and less(element, data[unsafe_offset = gap - 1]):
+        while gap > 0 and less(element, data[unsafe_offset=gap - 1]):
             data.unsafe_offset(gap)._move_from(data.unsafe_offset(gap - 1))
             gap -= 1
         data.unsafe_offset(gap)._put(element^)
@@ -135,7 +135,7 @@ def _settle_single_run[
     """Sorts elements that only rise or only fall. Others soon show that they do neither."""
     var falls = less(data[unsafe_offset=1], data[])
     for i in range(2, count):
-        if less(data[unsafe_offset=i], data[unsafe_offset = i - 1]) != falls:
+        if less(data[unsafe_offset=i], data[unsafe_offset=i - 1]) != falls:
             return False
     if falls:
         Span(ptr=data, length=count).reverse()
@@ -163,7 +163,7 @@ def _quicksort[
         _choose_pivot(data, count, less)
         var pivot: Int
         comptime if IsTriviallyMovable[T] and size_of[T]() <= _CHEAP_MOVE_BYTES:
-            if has_floor and not less(data[unsafe_offset= -1], data[]):
+            if has_floor and not less(data[unsafe_offset=-1], data[]):
                 # The pivot is the least, so its equals need no more sorting.
                 var equals = _gather_without_branches[or_equal=True](data, count, less) + 1
                 data = data.unsafe_offset(equals)
@@ -187,7 +187,7 @@ def _sift_down[
 ](heap: _Address[T], var parent: Int, count: Int, less: Less):
     while 2 * parent + 1 < count:
         var child = 2 * parent + 1
-        if child + 1 < count and less(heap[unsafe_offset=child], heap[unsafe_offset = child + 1]):
+        if child + 1 < count and less(heap[unsafe_offset=child], heap[unsafe_offset=child + 1]):
             child += 1
         if not less(heap[unsafe_offset=parent], heap[unsafe_offset=child]):
             return

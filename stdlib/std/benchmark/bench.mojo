@@ -128,9 +128,7 @@ struct Bencher(RegisterPassable):
         """Lets `f` make `num_iters` calls itself, and return their nanoseconds."""
         self.elapsed = f(self.num_iters)
 
-    def iter_custom[
-        E: AnyType, //, iter_fn: def(Int) raises E capturing -> Int
-    ](mut self) raises E:
+    def iter_custom[E: AnyType, //, iter_fn: def(Int) raises E capturing -> Int](mut self) raises E:
         """Lets `iter_fn` make `num_iters` calls itself, and return their nanoseconds."""
         self.elapsed = iter_fn(self.num_iters)
 

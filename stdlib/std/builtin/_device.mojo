@@ -69,7 +69,7 @@ struct _DeviceText[*, prints: Bool](Writer):
 
     @always_inline
     def view(self) -> StringSpan[origin_of(self)]:
-        return {_data = self._at(0)._bytes(), _length = self._length}
+        return {_data=self._at(0)._bytes(), _length=self._length}
 
     def write_string(mut self, string: StringSpan):
         var done = 0
@@ -87,9 +87,9 @@ struct _DeviceText[*, prints: Bool](Writer):
 
     def flush(mut self):
         """Prints the text in one piece, so that another thread's cannot come between."""
-        comptime assert _ON_CPU_DEVICE or _ON_CUDA, (
-            "'print' in a kernel works on the CPU and on CUDA, but not on OpenCL or HIP"
-        )
+        comptime assert (
+            _ON_CPU_DEVICE or _ON_CUDA
+        ), "'print' in a kernel works on the CPU and on CUDA, but not on OpenCL or HIP"
         comptime if _ON_CUDA:
             self._at(self._length)[] = 0
             var text = self._at(0)

@@ -168,19 +168,17 @@ struct DType(Equatable, Hashable, TrivialRegisterPassable, Writable):
 
 
 comptime _unsigned_dtype[dtype: DType] = (
-    dtype._masked(__mlir_attr.`254 : ui8`) if dtype.is_integral()
-    else DType.uint64 if dtype == DType.float64
-    else DType.uint32 if dtype == DType.float32
-    else DType.uint16 if dtype.is_half_float()
-    else DType.uint8
+    dtype._masked(__mlir_attr.`254 : ui8`) if dtype.is_integral() else DType.uint64 if dtype
+    == DType.float64 else DType.uint32 if dtype
+    == DType.float32 else DType.uint16 if dtype.is_half_float() else DType.uint8
 )
 """The unsigned integer type of the same size."""
 
 comptime _mantissa_width[dtype: DType]: Int = (
-    52 if dtype == DType.float64
-    else 23 if dtype == DType.float32
-    else 10 if dtype == DType.float16
-    else 7
+    52 if dtype
+    == DType.float64 else 23 if dtype
+    == DType.float32 else 10 if dtype
+    == DType.float16 else 7
 )
 """The number of bits that a float stores of its significand."""
 
@@ -189,16 +187,15 @@ comptime _exponent_width[dtype: DType]: Int = (
 )
 
 comptime _wider_dtype[dtype: DType] = (
-    DType.int16 if dtype == DType.int8 else
-    DType.int32 if dtype == DType.int16 else
-    DType.int64 if dtype == DType.int32 else
-    DType.int256 if dtype == DType.int128 else
-    DType.uint16 if dtype == DType.uint8 else
-    DType.uint32 if dtype == DType.uint16 else
-    DType.uint64 if dtype == DType.uint32 else
-    DType.uint256 if dtype == DType.uint128 else
-    DType.int128 if dtype.is_signed() else
-    DType.uint128
+    DType.int16 if dtype
+    == DType.int8 else DType.int32 if dtype
+    == DType.int16 else DType.int64 if dtype
+    == DType.int32 else DType.int256 if dtype
+    == DType.int128 else DType.uint16 if dtype
+    == DType.uint8 else DType.uint32 if dtype
+    == DType.uint16 else DType.uint64 if dtype
+    == DType.uint32 else DType.uint256 if dtype
+    == DType.uint128 else DType.int128 if dtype.is_signed() else DType.uint128
 )
 """The integer type with twice as many bits."""
 

@@ -13,5 +13,5 @@ def materialize[T: AnyType, //, value: T]() -> T:
 def global_constant[T: AnyType, //, value: T]() -> ref[ImmStaticOrigin] T:
     """Returns static data that holds a compile-time value, which must have no pointers."""
     return __get_litref_as_mvalue(
-        __mlir_op.`kgen.global_constant`[value=value, _type = _RawReference[T, ImmStaticOrigin]]()
+        __mlir_op.`kgen.global_constant`[value=value, _type=_RawReference[T, ImmStaticOrigin]]()
     )

@@ -130,9 +130,9 @@ struct Array[T: AnyType, length: Int](
 
     def concat[
         other_length: Int, //
-    ](
-        var self, var other: Array[Self.T, other_length]
-    ) -> Array[Self.T, Self.length + other_length] where conforms_to(Self.T, Movable):
+    ](var self, var other: Array[Self.T, other_length]) -> Array[
+        Self.T, Self.length + other_length
+    ] where conforms_to(Self.T, Movable):
         """Moves the elements of both arrays into one."""
         var result = Array[Self.T, Self.length + other_length](uninitialized=True)
         _move_elements(result._address(), self._address(), Self.length)

@@ -14,6 +14,7 @@ comptime KeyElement = Equatable & Hashable & Movable
 comptime StringDict[V: Movable] = Dict[String, V]
 """The arguments of `var **kwargs: V`."""
 
+
 @deprecated(use=StringDict)
 comptime OwnedKwargsDict = StringDict
 
@@ -117,7 +118,7 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
             self._add(entry._hash, entry.key.copy(), entry.value.copy())
 
     def __deinit__(
-        deinit self
+        deinit self,
     ) where conforms_to(Self.K, Deinitable) and conforms_to(Self.V, Deinitable):
         self._destroy_entries()
         self._free_storage()
@@ -284,7 +285,9 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
         return displaced^
 
     @staticmethod
-    def fromkeys(keys: Span[Self.K, _], value: Self.V) -> Self where (
+    def fromkeys(
+        keys: Span[Self.K, _], value: Self.V
+    ) -> Self where (
         conforms_to(Self.K, Copyable & Deinitable) and conforms_to(Self.V, Copyable & Deinitable)
     ):
         """Gives each key a copy of one value."""
@@ -331,17 +334,21 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
         self._used -= 1
         while not self._is_live(self._used):
             self._used -= 1
-        var code = self._entries[unsafe_offset = self._used]._hash
+        var code = self._entries[unsafe_offset=self._used]._hash
         return self._remove(self._index.position_of(code, self._used))
 
-    def update(mut self, other: Self) where (
+    def update(
+        mut self, other: Self
+    ) where (
         conforms_to(Self.K, Copyable & Deinitable) and conforms_to(Self.V, Copyable & Deinitable)
     ):
         """Copies every entry of `other` in."""
         for entry in other.items():
             self.__setitem__(entry.key.copy(), entry.value.copy())
 
-    def __or__(self, other: Self) -> Self where (
+    def __or__(
+        self, other: Self
+    ) -> Self where (
         conforms_to(Self.K, Copyable & Deinitable) and conforms_to(Self.V, Copyable & Deinitable)
     ):
         var result = self.copy()
@@ -349,7 +356,9 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
         return result^
 
     @always_inline
-    def __ior__(mut self, other: Self) where (
+    def __ior__(
+        mut self, other: Self
+    ) where (
         conforms_to(Self.K, Copyable & Deinitable) and conforms_to(Self.V, Copyable & Deinitable)
     ):
         self.update(other)
@@ -374,7 +383,9 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
 
     # Iteration
 
-    def take_items(mut self) -> _ListDrain[Self._Entry] where (
+    def take_items(
+        mut self,
+    ) -> _ListDrain[Self._Entry] where (
         conforms_to(Self.K, Deinitable) and conforms_to(Self.V, Deinitable)
     ):
         """Empties the dictionary, and yields its entries."""
@@ -409,7 +420,9 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
     def __reversed__(ref self) -> _KeyIterator[Self.K, Self.V, ImmOrigin(origin_of(self)), False]:
         return self.keys().__reversed__()
 
-    def __iter__(var self) -> _ListDrain[Self.K] where (
+    def __iter__(
+        var self,
+    ) -> _ListDrain[Self.K] where (
         conforms_to(Self.K, Deinitable) and conforms_to(Self.V, Deinitable)
     ):
         var keys = List[Self.K](capacity=self._length)
@@ -514,9 +527,7 @@ struct _EntryIterator[
 
 
 @fieldwise_init
-struct _KeyIterator[
-    K: KeyElement, V: Movable, origin: ImmOrigin, forward: Bool = True
-](
+struct _KeyIterator[K: KeyElement, V: Movable, origin: ImmOrigin, forward: Bool = True](
     Iterable where conforms_to(K, Copyable),
     Iterator where conforms_to(K, Copyable),
     Reversible where conforms_to(K, Copyable),

@@ -178,9 +178,7 @@ struct IntervalTree[T: IntervalElement, U: Copyable & Deinitable](
         """Returns the number of nodes on the longest path from the root."""
         return self._height(self._root)
 
-    def _write_from(
-        self, node: Int, mut writer: Some[Writer]
-    ) where conforms_to(Self.U, Writable):
+    def _write_from(self, node: Int, mut writer: Some[Writer]) where conforms_to(Self.U, Writable):
         if node != _NO_NODE:
             self._write_from(self._child(node, 0), writer)
             writer.write(self._nodes[node].interval, ": ", self._nodes[node].data, "\n")

@@ -40,14 +40,14 @@ struct _ForeignFunction[R: RegisterPassable, origin: ImmOrigin](TrivialRegisterP
             comptime Code = def(T[0], T[1], T[2], T[3], T[4], T[5], T[6]) thin abi("C") -> Self.R
             return _address_of[Code](self._code)[](a[0], a[1], a[2], a[3], a[4], a[5], a[6])
         elif T.length == 8:
-            comptime Code = def(
-                T[0], T[1], T[2], T[3], T[4], T[5], T[6], T[7]
-            ) thin abi("C") -> Self.R
+            comptime Code = def(T[0], T[1], T[2], T[3], T[4], T[5], T[6], T[7]) thin abi(
+                "C"
+            ) -> Self.R
             return _address_of[Code](self._code)[](a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7])
         elif T.length == 9:
-            comptime Code = def(
-                T[0], T[1], T[2], T[3], T[4], T[5], T[6], T[7], T[8]
-            ) thin abi("C") -> Self.R
+            comptime Code = def(T[0], T[1], T[2], T[3], T[4], T[5], T[6], T[7], T[8]) thin abi(
+                "C"
+            ) -> Self.R
             return _address_of[Code](self._code)[](
                 a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]
             )

@@ -17,7 +17,7 @@ def external_call[
 def _global_variable[name: StaticString, T: AnyType]() -> _Address[T]:
     """Returns storage that starts as zeros, one for each name in the program."""
     return _Address[T](
-        mlir_value=__mlir_op.`kgen.global_variable`[name=name, _type = _Address[T]._mlir_type]()
+        mlir_value=__mlir_op.`kgen.global_variable`[name=name, _type=_Address[T]._mlir_type]()
     )
 
 
@@ -25,6 +25,6 @@ def _global_variable[name: StaticString, T: AnyType]() -> _Address[T]:
 def _c_variable[name: StaticString, T: AnyType]() -> _Address[T]:
     return _Address[T](
         mlir_value=__mlir_op.`kgen.global_variable`[
-            name=name, external=1, _type = _Address[T]._mlir_type
+            name=name, external=1, _type=_Address[T]._mlir_type
         ]()
     )

@@ -13,9 +13,9 @@ struct CStringSpan[origin: ImmOrigin](Sized, TrivialRegisterPassable, Writable, 
     var _data: _RawBytes
 
     @always_inline
-    def __init__[dtype: DType, //](
-        out self, *, unsafe_from_ptr: Pointer[Scalar[dtype], Self.origin]
-    ):
+    def __init__[
+        dtype: DType, //
+    ](out self, *, unsafe_from_ptr: Pointer[Scalar[dtype], Self.origin]):
         comptime assert size_of[dtype]() == 1, "a C string is made of bytes"
         self._data = unsafe_from_ptr._bytes()
 
@@ -41,12 +41,12 @@ struct CStringSpan[origin: ImmOrigin](Sized, TrivialRegisterPassable, Writable, 
     @always_inline
     def as_bytes(self) -> Span[Byte, Self.origin]:
         """Returns the bytes before the zero."""
-        return {ptr = self.ptr().unsafe_bitcast[Byte](), length = len(self)}
+        return {ptr=self.ptr().unsafe_bitcast[Byte](), length=len(self)}
 
     @always_inline
     def as_bytes_with_nul(self) -> Span[Byte, Self.origin]:
         """Returns the bytes, and the zero."""
-        return {ptr = self.ptr().unsafe_bitcast[Byte](), length = len(self) + 1}
+        return {ptr=self.ptr().unsafe_bitcast[Byte](), length=len(self) + 1}
 
     def write_to(self, mut writer: Some[Writer]):
         writer.write_string(String(from_utf8_lossy=self.as_bytes()))

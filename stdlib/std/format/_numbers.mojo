@@ -25,7 +25,7 @@ struct _NumberText:
 
     @always_inline
     def view(self) -> StringSpan[origin_of(self)]:
-        return {_data = self._at(0)._bytes(), _length = self._length}
+        return {_data=self._at(0)._bytes(), _length=self._length}
 
     @inline(.never)
     def append(mut self, text: StringSpan):

@@ -11,7 +11,7 @@ struct _WriteBufferStack[origin: MutOrigin, W: Writer, //, stack_buffer_bytes: I
     var _writer: Pointer[Self.W, Self.origin]
 
     def __init__(out self, ref[Self.origin] writer: Self.W):
-        self._bytes = {uninitialized = True}
+        self._bytes = {uninitialized=True}
         self._length = 0
         self._writer = Pointer(to=writer)
 

@@ -28,7 +28,7 @@ def call[name: StaticString](x: Float64) -> Float64:
         return with_sign(_bessel[order=1, second_kind=False](abs(x)), x)
     else:
         comptime assert name == "y0" or name == "y1", "a device does not have this function"
-        return _bessel[order = Int(name == "y1"), second_kind=True](x)
+        return _bessel[order=Int(name == "y1"), second_kind=True](x)
 
 
 def call[dtype: DType, //, name: StaticString](x: Scalar[dtype], y: Scalar[dtype]) -> Scalar[dtype]:

@@ -122,7 +122,7 @@ def fma(a: SIMD, b: type_of(a), c: type_of(a)) -> type_of(a):
 def copysign(magnitude: SIMD, sign: type_of(magnitude)) -> type_of(magnitude):
     """Returns the first value with the sign of the second."""
     comptime if magnitude.dtype.is_floating_point():
-        return {mlir_value = __mlir_op.`pop.copysign`(magnitude._mlir_value, sign._mlir_value)}
+        return {mlir_value=__mlir_op.`pop.copysign`(magnitude._mlir_value, sign._mlir_value)}
     else:
         return sign.lt(0).select(-abs(magnitude), abs(magnitude))
 
@@ -131,7 +131,7 @@ def copysign(magnitude: SIMD, sign: type_of(magnitude)) -> type_of(magnitude):
 def sqrt(x: SIMD) -> type_of(x):
     """Returns the square root; that of an integer is rounded down."""
     comptime if x.dtype.is_floating_point():
-        return {mlir_value = __mlir_op.`pop.sqrt`(x._mlir_value)}
+        return {mlir_value=__mlir_op.`pop.sqrt`(x._mlir_value)}
     else:
         var result = x
         for i in range(x.length):

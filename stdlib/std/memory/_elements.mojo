@@ -81,8 +81,8 @@ def _load_partial_word(bytes: _Address[Byte], count: Int) -> UInt64:
         var end = bytes.unsafe_offset(count - 4)
         var high = end.unsafe_bitcast[UInt32]().unsafe_load[alignment=1]()
         return UInt64(low) | UInt64(high) << UInt64(8 * (count - 4))
-    var middle = UInt64(bytes[unsafe_offset = count >> 1]) << UInt64(8 * (count >> 1))
-    var last = UInt64(bytes[unsafe_offset = count - 1]) << UInt64(8 * (count - 1))
+    var middle = UInt64(bytes[unsafe_offset=count >> 1]) << UInt64(8 * (count >> 1))
+    var last = UInt64(bytes[unsafe_offset=count - 1]) << UInt64(8 * (count - 1))
     return UInt64(bytes[]) | middle | last
 
 

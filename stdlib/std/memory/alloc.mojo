@@ -100,20 +100,20 @@ struct Allocation[T: AnyType, *, alignment: Alignment = Alignment.of[T]()](
     """Heap memory, which must be handed to `dealloc` on every path."""
 
     var _data: _Address[Self.T]
-    var _layout: Layout[Self.T, alignment = Self.alignment]
+    var _layout: Layout[Self.T, alignment=Self.alignment]
 
     @always_inline
     def __init__(
         out self,
         unsafe_owned_ptr: Pointer[Self.T, MutUntrackedOrigin],
-        layout: Layout[Self.T, alignment = Self.alignment],
+        layout: Layout[Self.T, alignment=Self.alignment],
     ):
         """Takes over memory that an allocation with this layout leaked."""
         self._data = unsafe_owned_ptr
         self._layout = layout
 
     @always_inline
-    def layout(self) -> Layout[Self.T, alignment = Self.alignment]:
+    def layout(self) -> Layout[Self.T, alignment=Self.alignment]:
         return self._layout
 
     @always_inline
@@ -127,7 +127,7 @@ struct Allocation[T: AnyType, *, alignment: Alignment = Alignment.of[T]()](
         return Span[Self.T, origin_of(self)](ptr=self.unsafe_ptr(), length=self._layout._count)
 
     @always_inline
-    def into_managed(var self) -> ManagedAllocation[Self.T, alignment = Self.alignment]:
+    def into_managed(var self) -> ManagedAllocation[Self.T, alignment=Self.alignment]:
         """Returns an owner that releases the memory by itself."""
         return {self^}
 
@@ -147,10 +147,10 @@ struct ManagedAllocation[T: AnyType, *, alignment: Alignment = Alignment.of[T]()
 ):
     """Heap memory that is released when this dies, without destroying what it holds."""
 
-    var _allocation: Allocation[Self.T, alignment = Self.alignment]
+    var _allocation: Allocation[Self.T, alignment=Self.alignment]
 
     @always_inline
-    def __init__(out self, var allocation: Allocation[Self.T, alignment = Self.alignment], /):
+    def __init__(out self, var allocation: Allocation[Self.T, alignment=Self.alignment], /):
         self._allocation = allocation^
 
     @always_inline
@@ -158,7 +158,7 @@ struct ManagedAllocation[T: AnyType, *, alignment: Alignment = Alignment.of[T]()
         dealloc(self._allocation^)
 
     @always_inline
-    def layout(self) -> Layout[Self.T, alignment = Self.alignment]:
+    def layout(self) -> Layout[Self.T, alignment=Self.alignment]:
         return self._allocation.layout()
 
     @always_inline
@@ -169,10 +169,10 @@ struct ManagedAllocation[T: AnyType, *, alignment: Alignment = Alignment.of[T]()
     @always_inline
     def unsafe_span(ref self) -> Span[Self.T, origin_of(self)]:
         """Returns a view of the elements, initialised or not."""
-        return {ptr = self.unsafe_ptr(), length = self.layout().count()}
+        return {ptr=self.unsafe_ptr(), length=self.layout().count()}
 
     @always_inline
-    def into_allocation(deinit self) -> Allocation[Self.T, alignment = Self.alignment]:
+    def into_allocation(deinit self) -> Allocation[Self.T, alignment=Self.alignment]:
         """Returns the allocation, which must then be handed to `dealloc`."""
         return self._allocation^
 
@@ -226,7 +226,7 @@ def stack_allocation[
     else:
         return Result(
             mlir_value=__mlir_op.`pop.stack_allocation`[
-                count=count, alignment=alignment, escapes=1, _type = Result._mlir_type
+                count=count, alignment=alignment, escapes=1, _type=Result._mlir_type
             ]()
         )
 

@@ -19,7 +19,7 @@ def _weak_counter[T: Movable & Deinitable, //](shared: _Address[_Shared[T]]) -> 
 
 
 def _release_memory[T: Movable & Deinitable, //](shared: _Address[_Shared[T]]):
-    if Atomic[Int].fetch_add[ordering = Ordering.ACQUIRE_RELEASE](_weak_counter(shared), -1) == 1:
+    if Atomic[Int].fetch_add[ordering=Ordering.ACQUIRE_RELEASE](_weak_counter(shared), -1) == 1:
         shared.unsafe_free()
 
 
@@ -46,10 +46,10 @@ struct ArcPointer[T: Movable & Deinitable](
 
     def __init__(out self, *, copy: Self):
         self._shared = copy._shared
-        _ = Atomic[Int].fetch_add[ordering = Ordering.RELAXED](self._counter(), 1)
+        _ = Atomic[Int].fetch_add[ordering=Ordering.RELAXED](self._counter(), 1)
 
     def __deinit__(deinit self):
-        if Atomic[Int].fetch_add[ordering = Ordering.ACQUIRE_RELEASE](self._counter(), -1) == 1:
+        if Atomic[Int].fetch_add[ordering=Ordering.ACQUIRE_RELEASE](self._counter(), -1) == 1:
             Pointer(to=self._shared[].value)._destroy()
             _release_memory(self._shared)
 
@@ -70,7 +70,7 @@ struct ArcPointer[T: Movable & Deinitable](
 
     def count(self) -> UInt64:
         """Returns the number of owners."""
-        return UInt64(Atomic[Int].load[ordering = Ordering.RELAXED](self._counter()))
+        return UInt64(Atomic[Int].load[ordering=Ordering.RELAXED](self._counter()))
 
     def weak_count(self) -> UInt64:
         """Returns the number of `WeakPointer`s to the value."""
@@ -122,7 +122,7 @@ struct WeakPointer[T: Movable & Deinitable](Defaultable, ImplicitlyCopyable, Reg
     def _retain(self):
         if self._shared:
             var counter = _weak_counter(self._shared.value())
-            _ = Atomic[Int].fetch_add[ordering = Ordering.RELAXED](counter, 1)
+            _ = Atomic[Int].fetch_add[ordering=Ordering.RELAXED](counter, 1)
 
     def _owner_counter(self) -> _Address[Int]:
         return Pointer(to=self._shared.value()[].count)._untracked()

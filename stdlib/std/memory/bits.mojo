@@ -13,17 +13,17 @@ def bitcast[
         size_of[SIMD[source, source_length]]() == size_of[SIMD[dtype, length]]()
     ), "'bitcast' needs types of the same size"
     return SIMD[dtype, length](
-        mlir_value=__mlir_op.`pop.bitcast`[_type = _RawSIMD[dtype, length]](value._mlir_value)
+        mlir_value=__mlir_op.`pop.bitcast`[_type=_RawSIMD[dtype, length]](value._mlir_value)
     )
 
 
 comptime _dtype_for_bits[count: SIMDLength] = (
-    DType.uint8 if count <= 8
-    else DType.uint16 if count == 16
-    else DType.uint32 if count == 32
-    else DType.uint64 if count == 64
-    else DType.uint128 if count == 128
-    else DType.uint256
+    DType.uint8 if count
+    <= 8 else DType.uint16 if count
+    == 16 else DType.uint32 if count
+    == 32 else DType.uint64 if count
+    == 64 else DType.uint128 if count
+    == 128 else DType.uint256
 )
 
 
@@ -38,5 +38,5 @@ def pack_bits[
     else:
         comptime Packed = Scalar[_dtype_for_bits[length]]
         return Packed(
-            mlir_value=__mlir_op.`pop.bitcast`[_type = Packed._mlir_type](mask._mlir_value)
+            mlir_value=__mlir_op.`pop.bitcast`[_type=Packed._mlir_type](mask._mlir_value)
         ).cast[dtype]()

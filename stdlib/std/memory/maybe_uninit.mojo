@@ -11,7 +11,7 @@ struct MaybeUninit[T: AnyType](Defaultable, ImplicitlyCopyable):
 
     @always_inline
     def __init__(out self):
-        self._storage = {unsafe_uninitialized = None}
+        self._storage = {unsafe_uninitialized=None}
 
     @always_inline
     def __init__(out self, var value: Self.T) where conforms_to(Self.T, Movable):

@@ -29,7 +29,7 @@ struct Pointer[
     comptime _mlir_type = __mlir_type[
         `!lit.ref<`, Self.T, `, `, Self.origin, `, `, Self.address_space, `>`
     ]
-    comptime _Of[U: AnyType] = Pointer[U, Self.origin, address_space = Self.address_space]
+    comptime _Of[U: AnyType] = Pointer[U, Self.origin, address_space=Self.address_space]
 
     var _mlir_value: Self._mlir_type
 
@@ -40,7 +40,7 @@ struct Pointer[
     @always_inline
     def __init__(out self, *, ref[Self.origin, Self.address_space] to: Self.T):
         """Points to an existing value."""
-        self._mlir_value = __mlir_op.`pop.pointer.cast`[_type = Self._mlir_type](
+        self._mlir_value = __mlir_op.`pop.pointer.cast`[_type=Self._mlir_type](
             __get_mvalue_as_litref(to)
         )
 
@@ -52,7 +52,7 @@ struct Pointer[
     @always_inline
     def __init__(out self, *, unsafe_from_address: Int):
         """Points to an address, which must not be zero."""
-        self._mlir_value = __mlir_op.`pop.pointer.from_index`[_type = Self._mlir_type](
+        self._mlir_value = __mlir_op.`pop.pointer.from_index`[_type=Self._mlir_type](
             unsafe_from_address._mlir_value
         )
 
@@ -175,26 +175,24 @@ struct Pointer[
     def unsafe_bitcast[U: AnyType](self) -> Self._Of[U]:
         """Returns the same address as a pointer to another type."""
         return Self._Of[U](
-            mlir_value=__mlir_op.`pop.pointer.cast`[_type = Self._Of[U]._mlir_type](
-                self._mlir_value
-            )
+            mlir_value=__mlir_op.`pop.pointer.cast`[_type=Self._Of[U]._mlir_type](self._mlir_value)
         )
 
     @always_inline
     def unsafe_origin_cast[
         target_mut: Bool, //, target: Origin[mut=target_mut]
-    ](self) -> Pointer[Self.T, target, address_space = Self.address_space]:
+    ](self) -> Pointer[Self.T, target, address_space=Self.address_space]:
         """Returns the same address with another origin."""
-        comptime Target = Pointer[Self.T, target, address_space = Self.address_space]
+        comptime Target = Pointer[Self.T, target, address_space=Self.address_space]
         return Target(
-            mlir_value=__mlir_op.`pop.pointer.cast`[_type = Target._mlir_type](self._mlir_value)
+            mlir_value=__mlir_op.`pop.pointer.cast`[_type=Target._mlir_type](self._mlir_value)
         )
 
     @always_inline
     def unsafe_mut_cast[
         target_mut: Bool
     ](self) -> Pointer[
-        Self.T, Origin[mut=target_mut](Self.origin), address_space = Self.address_space
+        Self.T, Origin[mut=target_mut](Self.origin), address_space=Self.address_space
     ]:
         """Returns the same address with or without write access."""
         return self.unsafe_origin_cast[Origin[mut=target_mut](Self.origin)]()
@@ -206,18 +204,18 @@ struct Pointer[
         """Returns the same memory as seen from another address space."""
         comptime Target = Pointer[Self.T, Self.origin, address_space=target]
         return Target(
-            mlir_value=__mlir_op.`pop.pointer.cast`[_type = Target._mlir_type](self._mlir_value)
+            mlir_value=__mlir_op.`pop.pointer.cast`[_type=Target._mlir_type](self._mlir_value)
         )
 
     @always_inline
-    def as_imm(self) -> Pointer[Self.T, ImmOrigin(Self.origin), address_space = Self.address_space]:
+    def as_imm(self) -> Pointer[Self.T, ImmOrigin(Self.origin), address_space=Self.address_space]:
         """Returns the same address without write access."""
         return self.unsafe_origin_cast[ImmOrigin(Self.origin)]()
 
     @always_inline
     def as_unsafe_any_origin(
         self,
-    ) -> Pointer[Self.T, UnsafeAnyOrigin[Self.mut], address_space = Self.address_space]:
+    ) -> Pointer[Self.T, UnsafeAnyOrigin[Self.mut], address_space=Self.address_space]:
         """Returns the same address with the origin that may alias anything."""
         return self.unsafe_origin_cast[UnsafeAnyOrigin[Self.mut]]()
 
@@ -253,13 +251,13 @@ struct Pointer[
             var result = SIMD[dtype, width]()
             comptime for i in range(width):
                 var lane = self.unsafe_offset(i)
-                result._set_lane(i, Atomic[Scalar[dtype]].load[ordering = Ordering.RELAXED](lane))
+                result._set_lane(i, Atomic[Scalar[dtype]].load[ordering=Ordering.RELAXED](lane))
             return result
         else:
             return SIMD[dtype, width](
-                mlir_value=__mlir_op.`pop.load`[
-                    alignment=alignment, _type = _RawSIMD[dtype, width]
-                ](self._mlir_value)
+                mlir_value=__mlir_op.`pop.load`[alignment=alignment, _type=_RawSIMD[dtype, width]](
+                    self._mlir_value
+                )
             )
 
     @always_inline
@@ -352,7 +350,7 @@ struct Pointer[
         """Reads `width` scalars that lie `stride` apart."""
         var result = SIMD[dtype, width]()
         comptime for i in range(width):
-            result._set_lane(i, self[unsafe_offset = i * stride])
+            result._set_lane(i, self[unsafe_offset=i * stride])
         return result
 
     @__allow_legacy_custom_self_type
@@ -380,7 +378,7 @@ struct Pointer[
         var result = default
         comptime for i in range(width):
             if mask._lane(i):
-                result._set_lane(i, self[unsafe_offset = offset._lane(i)])
+                result._set_lane(i, self[unsafe_offset=offset._lane(i)])
         return result
 
     @__allow_legacy_custom_self_type
@@ -408,7 +406,7 @@ struct Pointer[
         return self.__int__() == other.__int__()
 
     @always_inline
-    def __eq__(self, other: Pointer[Self.T, _, address_space = Self.address_space]) -> Bool:
+    def __eq__(self, other: Pointer[Self.T, _, address_space=Self.address_space]) -> Bool:
         return self.__int__() == other.__int__()
 
     @always_inline
@@ -416,16 +414,16 @@ struct Pointer[
         return self.__int__() != other.__int__()
 
     @always_inline
-    def __ne__(self, other: Pointer[Self.T, _, address_space = Self.address_space]) -> Bool:
+    def __ne__(self, other: Pointer[Self.T, _, address_space=Self.address_space]) -> Bool:
         return self.__int__() != other.__int__()
 
     @always_inline
-    def offset_from(self, other: Pointer[Self.T, _, address_space = Self.address_space]) -> Int:
+    def offset_from(self, other: Pointer[Self.T, _, address_space=Self.address_space]) -> Int:
         """Returns how many elements lie between `other` and this."""
         return (self.__int__() - other.__int__()) // size_of[Self.T]()
 
     @always_inline
-    def __sub__(self, other: Pointer[Self.T, _, address_space = Self.address_space]) -> Int:
+    def __sub__(self, other: Pointer[Self.T, _, address_space=Self.address_space]) -> Int:
         return self.offset_from(other)
 
     @always_inline
@@ -433,19 +431,19 @@ struct Pointer[
         return UInt(self.__int__()) < UInt(rhs.__int__())
 
     @always_inline
-    def __lt__(self, rhs: Pointer[Self.T, _, address_space = Self.address_space]) -> Bool:
+    def __lt__(self, rhs: Pointer[Self.T, _, address_space=Self.address_space]) -> Bool:
         return UInt(self.__int__()) < UInt(rhs.__int__())
 
     @always_inline
-    def __le__(self, rhs: Pointer[Self.T, _, address_space = Self.address_space]) -> Bool:
+    def __le__(self, rhs: Pointer[Self.T, _, address_space=Self.address_space]) -> Bool:
         return UInt(self.__int__()) <= UInt(rhs.__int__())
 
     @always_inline
-    def __gt__(self, rhs: Pointer[Self.T, _, address_space = Self.address_space]) -> Bool:
+    def __gt__(self, rhs: Pointer[Self.T, _, address_space=Self.address_space]) -> Bool:
         return UInt(self.__int__()) > UInt(rhs.__int__())
 
     @always_inline
-    def __ge__(self, rhs: Pointer[Self.T, _, address_space = Self.address_space]) -> Bool:
+    def __ge__(self, rhs: Pointer[Self.T, _, address_space=Self.address_space]) -> Bool:
         return UInt(self.__int__()) >= UInt(rhs.__int__())
 
     @always_inline
@@ -526,14 +524,14 @@ struct Pointer[
     @always_inline
     def as_immutable(
         self,
-    ) -> Pointer[Self.T, ImmOrigin(Self.origin), address_space = Self.address_space]:
+    ) -> Pointer[Self.T, ImmOrigin(Self.origin), address_space=Self.address_space]:
         return self.as_imm()
 
     @deprecated("'as_any_origin' is now 'as_unsafe_any_origin'")
     @always_inline
     def as_any_origin(
         self,
-    ) -> Pointer[Self.T, UnsafeAnyOrigin[Self.mut], address_space = Self.address_space]:
+    ) -> Pointer[Self.T, UnsafeAnyOrigin[Self.mut], address_space=Self.address_space]:
         return self.as_unsafe_any_origin()
 
     @deprecated("'as_noalias_ptr' is now 'unsafe_as_noalias'")
@@ -550,7 +548,7 @@ struct Pointer[
     @always_inline
     def mut_cast[
         target: Bool
-    ](self) -> Pointer[Self.T, Origin[mut=target](Self.origin), address_space = Self.address_space]:
+    ](self) -> Pointer[Self.T, Origin[mut=target](Self.origin), address_space=Self.address_space]:
         return self.unsafe_mut_cast[target]()
 
     @deprecated("'address_space_cast' is now 'unsafe_address_space_cast'")
@@ -651,16 +649,14 @@ comptime _Address[T: AnyType] = Pointer[T, MutUntrackedOrigin]
 
 @always_inline
 def _address_from[T: AnyType](bytes: _RawBytes) -> _Address[T]:
-    return _Address[T](
-        mlir_value=__mlir_op.`pop.pointer.cast`[_type = _Address[T]._mlir_type](bytes)
-    )
+    return _Address[T](mlir_value=__mlir_op.`pop.pointer.cast`[_type=_Address[T]._mlir_type](bytes))
 
 
 @always_inline
 def _address_of[Target: AnyType, T: AnyType](ref place: T) -> _Address[Target]:
     """Returns the address of `place`, which the caller must keep alive."""
     return _Address[Target](
-        mlir_value=__mlir_op.`pop.pointer.cast`[_type = _Address[Target]._mlir_type](
+        mlir_value=__mlir_op.`pop.pointer.cast`[_type=_Address[Target]._mlir_type](
             __get_mvalue_as_litref(place)
         )
     )

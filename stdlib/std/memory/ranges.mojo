@@ -37,8 +37,10 @@ def unsafe_destroy_n[T: Deinitable, //](pointer: Pointer[mut=True, T, _], count:
 @deprecated(use=unsafe_uninit_copy_n)
 comptime uninit_copy_n = unsafe_uninit_copy_n
 
+
 @deprecated(use=unsafe_uninit_move_n)
 comptime uninit_move_n = unsafe_uninit_move_n
+
 
 @deprecated(use=unsafe_destroy_n)
 comptime destroy_n = unsafe_destroy_n

@@ -129,9 +129,9 @@ struct Span[mut: Bool, //, T: AnyType, origin: Origin[mut=mut]](
             self._data.unsafe_offset(i)._put_copy(kept)
 
     @always_inline
-    def copy_from(self, other: Span[Self.T, _]) where Self.mut and conforms_to(Self.T, 
-        Copyable & Deinitable
-    ):
+    def copy_from(
+        self, other: Span[Self.T, _]
+    ) where Self.mut and conforms_to(Self.T, Copyable & Deinitable):
         """Sets each element to a copy of that of `other`, which must be as long."""
         _check(self._length == other._length, "'copy_from' needs spans of the same length")
         for i in range(self._length):
@@ -329,7 +329,7 @@ struct Span[mut: Bool, //, T: AnyType, origin: Origin[mut=mut]](
         U: AnyType, //
     ](self: Span[MaybeUninit[U], Self.origin]) -> Span[U, Self.origin]:
         """Returns the elements, which must have been initialised."""
-        return {ptr = self._data.unsafe_bitcast[U](), length = self._length}
+        return {ptr=self._data.unsafe_bitcast[U](), length=self._length}
 
     @__allow_legacy_custom_self_type
     def unsafe_init_with[
@@ -399,7 +399,7 @@ struct _SpanIterator[mut: Bool, //, T: AnyType, origin: Origin[mut=mut], forward
             raise StopIteration()
         comptime if Self.forward:
             self._start += 1
-            return self._data[unsafe_offset = self._start - 1]
+            return self._data[unsafe_offset=self._start - 1]
         else:
             self._end -= 1
-            return self._data[unsafe_offset = self._end]
+            return self._data[unsafe_offset=self._end]

@@ -16,9 +16,9 @@ comptime METH_FASTCALL = 0x80
 comptime PyCFunction = def(PyObjectPtr, PyObjectPtr) thin abi("C") -> PyObjectPtr
 """Takes `self` and a tuple of arguments."""
 
-comptime PyCFunctionWithKeywords = def(
-    PyObjectPtr, PyObjectPtr, PyObjectPtr
-) thin abi("C") -> PyObjectPtr
+comptime PyCFunctionWithKeywords = def(PyObjectPtr, PyObjectPtr, PyObjectPtr) thin abi(
+    "C"
+) -> PyObjectPtr
 """Takes `self`, a tuple of arguments, and a dictionary or null."""
 
 comptime PyCFunctionFast = def(
@@ -61,7 +61,7 @@ def _lasting_text(text: StringSpan[_]) -> Int:
     """Returns the address of a C string that is never freed."""
     var copy = _allocate[Byte](text.byte_length() + 1)
     _copy_bytes(copy, text.unsafe_ptr(), text.byte_length())
-    copy[unsafe_offset = text.byte_length()] = 0
+    copy[unsafe_offset=text.byte_length()] = 0
     return Int(copy)
 
 
@@ -120,7 +120,7 @@ def _method_table(methods: List[PyMethodDef]) -> _Address[PyMethodDef]:
     var table = _allocate[PyMethodDef](len(methods) + 1)
     for i in range(len(methods)):
         table[unsafe_offset=i] = methods[i]
-    table[unsafe_offset = len(methods)] = PyMethodDef()
+    table[unsafe_offset=len(methods)] = PyMethodDef()
     return table
 
 
@@ -139,6 +139,6 @@ def _new_module(name: StringSpan[_]) -> PyObjectPtr:
     # A size of -1 says that the module has global state, so that it is initialised only once.
     var definition = _allocate[_PyModuleDef](1)
     definition.unsafe_write(
-        _PyModuleDef(PyObject(1, PyObjectPtr()), {fill = 0}, _lasting_text(name), 0, -1, {fill = 0})
+        _PyModuleDef(PyObject(1, PyObjectPtr()), {fill=0}, _lasting_text(name), 0, -1, {fill=0})
     )
     return _call["PyModule_Create2"](definition, c_int(PYTHON_ABI_VERSION))

@@ -26,7 +26,7 @@ def _instance_size[T: Deinitable]() -> Int:
 def _instance[T: Deinitable](object: PyObjectPtr) -> _Address[PyMojoObject[T]]:
     """A wide vector needs more alignment than Python gives, and so lies further on."""
     comptime if align_of[T]() > _OBJECT_ALIGNMENT:
-        return {unsafe_from_address = (Int(object) + align_of[T]() - 1) & -align_of[T]()}
+        return {unsafe_from_address=(Int(object) + align_of[T]() - 1) & -align_of[T]()}
     else:
         return object.bitcast[PyMojoObject[T]]()
 

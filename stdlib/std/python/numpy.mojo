@@ -29,7 +29,7 @@ def _copy(data: Span[Byte, _], dtype: String, shape: PythonObject) raises -> Pyt
 
 
 def _bytes_of[dtype: DType, //](data: Span[Scalar[dtype], _]) -> Span[Byte, data.origin]:
-    return {ptr = data.unsafe_ptr().unsafe_bitcast[Byte](), length = len(data) * size_of[dtype]()}
+    return {ptr=data.unsafe_ptr().unsafe_bitcast[Byte](), length=len(data) * size_of[dtype]()}
 
 
 def copy_to_numpy_array[dtype: DType, //](data: Span[Scalar[dtype], _]) raises -> PythonObject:

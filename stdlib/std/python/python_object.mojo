@@ -183,7 +183,7 @@ struct PythonObject(
         dtype: DType
     ](self) raises -> Pointer[Scalar[dtype], MutUnsafeAnyOrigin]:
         """Reads an integer, such as an array's `ctypes.data`, as an address."""
-        return {unsafe_from_address = self.__int__()}
+        return {unsafe_from_address=self.__int__()}
 
     def downcast_value_ptr[
         T: Deinitable

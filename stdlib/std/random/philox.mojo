@@ -49,7 +49,7 @@ struct NormalRandom[rounds: Int = 10](ImplicitlyCopyable):
     var _bits: Random[Self.rounds]
 
     def __init__(out self, *, seed: UInt64 = 0, subsequence: UInt64 = 0, offset: UInt64 = 0):
-        self._bits = {seed = seed, subsequence = subsequence, offset = offset}
+        self._bits = {seed=seed, subsequence=subsequence, offset=offset}
 
     def step_normal(mut self, mean: Float32 = 0, stddev: Float32 = 1) -> SIMD[DType.float32, 8]:
         """Returns eight numbers, by the Box-Muller transform."""

@@ -91,9 +91,7 @@ def randint[dtype: DType](span: Span[mut=True, Scalar[dtype], _], low: Int, high
         element = Scalar[dtype](random_si64(Int64(low), Int64(high)))
 
 
-def randint[
-    dtype: DType
-](ptr: Pointer[mut=True, Scalar[dtype], _], size: Int, low: Int, high: Int):
+def randint[dtype: DType](ptr: Pointer[mut=True, Scalar[dtype], _], size: Int, low: Int, high: Int):
     randint(Span(ptr=ptr, length=size), low, high)
 
 

@@ -51,5 +51,5 @@ def source_location() -> SourceLocation:
 def call_location[*, inline_count: Int = 1]() -> SourceLocation:
     """Returns where the calling function was called, which must always be inlined."""
     return SourceLocation(
-        __mlir_op.`kgen.source_location`[depth = inline_count + 1, _type=_RawBytes]()
+        __mlir_op.`kgen.source_location`[depth=inline_count + 1, _type=_RawBytes]()
     )

@@ -83,7 +83,7 @@ struct Reflected[T: AnyType]:
     @always_inline("builtin")
     @staticmethod
     def field_offset[*, name: StringLiteral]() -> Int:
-        return Self.field_offset[index = Self.field_index[name]()]()
+        return Self.field_offset[index=Self.field_index[name]()]()
 
     @always_inline
     @staticmethod
@@ -91,7 +91,7 @@ struct Reflected[T: AnyType]:
         """Returns a field, which can be written if `value` can."""
         return __get_litref_as_mvalue(
             __mlir_op.`kgen.struct.address`[
-                index=index, _type = _RawReference[_FieldType[Self.T, index], origin_of(value)]
+                index=index, _type=_RawReference[_FieldType[Self.T, index], origin_of(value)]
             ](__get_mvalue_as_litref(value))
         )
 

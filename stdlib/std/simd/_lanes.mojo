@@ -37,7 +37,7 @@ def _reduce[
         return rebind[SIMD[dtype, result_length]](vector)
     else:
         var low = vector.slice[length // 2]()
-        var high = vector.slice[length // 2, offset = length // 2]()
+        var high = vector.slice[length // 2, offset=length // 2]()
         comptime if operation == _Reduction.add:
             low += high
         elif operation == _Reduction.mul:

@@ -73,36 +73,34 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @implicit
     def __init__(out self, lane: Self._Lane, /):
         """Sets every lane to one value."""
-        self._mlir_value = __mlir_op.`pop.simd.splat`[_type = Self._mlir_type](lane._mlir_value)
+        self._mlir_value = __mlir_op.`pop.simd.splat`[_type=Self._mlir_type](lane._mlir_value)
 
     @always_inline("builtin")
     def __init__[source: DType, //](out self, value: SIMD[source, Self.length], /):
         """Converts each lane; a float truncates."""
-        self._mlir_value = __mlir_op.`pop.cast`[_type = Self._mlir_type](value._mlir_value)
+        self._mlir_value = __mlir_op.`pop.cast`[_type=Self._mlir_type](value._mlir_value)
 
     @always_inline("builtin")
     def __init__[source: DType, //, _fallback: Bool = True](out self, lane: SIMD[source, 1], /):
         """Converts one value, and sets every lane to it."""
-        self._mlir_value = __mlir_op.`pop.simd.splat`[_type = Self._mlir_type](
+        self._mlir_value = __mlir_op.`pop.simd.splat`[_type=Self._mlir_type](
             lane.cast[Self.dtype]()._mlir_value
         )
 
     @always_inline("builtin")
     @implicit
-    def __init__(
-        out self, value: SIMDLength, /
-    ) where Self.dtype == DType.int and Self.length == 1:
-        self._mlir_value = __mlir_op.`pop.cast`[_type = Self._mlir_type](value._mlir_value)
+    def __init__(out self, value: SIMDLength, /) where Self.dtype == DType.int and Self.length == 1:
+        self._mlir_value = __mlir_op.`pop.cast`[_type=Self._mlir_type](value._mlir_value)
 
     @always_inline("builtin")
     @implicit
     def __init__(out self, value: Bool, /) where Self.dtype == DType.bool:
-        self._mlir_value = __mlir_op.`pop.simd.splat`[_type = Self._mlir_type](value._mlir_value)
+        self._mlir_value = __mlir_op.`pop.simd.splat`[_type=Self._mlir_type](value._mlir_value)
 
     @always_inline("builtin")
     def __init__(out self, *, fill: Bool) where Self.dtype == DType.bool:
         """Sets every lane of a mask."""
-        self._mlir_value = __mlir_op.`pop.simd.splat`[_type = Self._mlir_type](fill._mlir_value)
+        self._mlir_value = __mlir_op.`pop.simd.splat`[_type=Self._mlir_type](fill._mlir_value)
 
     @always_inline
     def __init__[
@@ -145,7 +143,7 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @always_inline("builtin")
     def __init__[source: DType, //](out self, *, from_bits: SIMD[source, Self.length]):
         """Reinterprets integers of the same size."""
-        self._mlir_value = __mlir_op.`pop.bitcast`[_type = Self._mlir_type](from_bits._mlir_value)
+        self._mlir_value = __mlir_op.`pop.bitcast`[_type=Self._mlir_type](from_bits._mlir_value)
 
     @always_inline
     def __init__(out self, *, py: PythonObject) raises:
@@ -162,7 +160,7 @@ struct SIMD[dtype: DType, length: SIMDLength](
     def cast[target: DType](self) -> SIMD[target, Self.length]:
         """Converts each lane; a float truncates."""
         return SIMD[target, Self.length](
-            mlir_value=__mlir_op.`pop.cast`[_type = _RawSIMD[target, Self.length]](self._mlir_value)
+            mlir_value=__mlir_op.`pop.cast`[_type=_RawSIMD[target, Self.length]](self._mlir_value)
         )
 
     @always_inline("builtin")
@@ -195,46 +193,44 @@ struct SIMD[dtype: DType, length: SIMDLength](
         return lanes.unsafe_load[Self.length, alignment=1]().to_endian[endian]()
 
     @staticmethod
-    def from_bytes[count: Int, //, *, endian: Endian = Endian.native()](
-        bytes: Array[Byte, count]
-    ) -> Self:
+    def from_bytes[
+        count: Int, //, *, endian: Endian = Endian.native()
+    ](bytes: Array[Byte, count]) -> Self:
         """Does the same where the sizes turn out equal only when parameters are known."""
         comptime assert count == size_of[Self](), "there must be as many bytes as the vector has"
         return Self.from_bytes[endian=endian](rebind[Self._Bytes](bytes))
 
     def as_bytes[*, endian: Endian = Endian.native()](self, out bytes: Self._Bytes):
         """Returns the bytes of the lanes."""
-        bytes = {uninitialized = True}
+        bytes = {uninitialized=True}
         var lanes = bytes.unsafe_ptr().unsafe_bitcast[Self._Lane]()
         lanes.unsafe_store[alignment=1](self.to_endian[endian]())
 
     @deprecated("'big_endian=True' is now 'endian=.big'")
     @staticmethod
     def from_bytes[*, big_endian: Bool](bytes: Self._Bytes) -> Self:
-        return Self.from_bytes[endian = Endian(big_endian)](bytes)
+        return Self.from_bytes[endian=Endian(big_endian)](bytes)
 
     @deprecated("'big_endian=True' is now 'endian=.big'")
     @staticmethod
     def from_bytes[count: Int, //, *, big_endian: Bool](bytes: Array[Byte, count]) -> Self:
-        return Self.from_bytes[endian = Endian(big_endian)](bytes)
+        return Self.from_bytes[endian=Endian(big_endian)](bytes)
 
     @deprecated("'big_endian=True' is now 'endian=.big'")
     def as_bytes[*, big_endian: Bool](self) -> Self._Bytes:
-        return self.as_bytes[endian = Endian(big_endian)]()
+        return self.as_bytes[endian=Endian(big_endian)]()
 
     @always_inline("builtin")
     def __bool__(self) -> Bool:
         """Returns whether any lane is not zero."""
-        return (
-            Bool(mlir_value=__mlir_op.`pop.cast`[_type=_RawBool](self._mlir_value))
-            if comptime (Self.length == 1)
-            else self.cast[DType.bool]()._any()
-        )
+        return Bool(mlir_value=__mlir_op.`pop.cast`[_type=_RawBool](self._mlir_value)) if comptime (
+            Self.length == 1
+        ) else self.cast[DType.bool]()._any()
 
     @always_inline("builtin")
     def __int__(self) -> Int:
         comptime assert Self.length == 1, "only a scalar converts to an Int"
-        return Int(mlir_value=__mlir_op.`pop.cast`[_type = Int._mlir_type](self._mlir_value))
+        return Int(mlir_value=__mlir_op.`pop.cast`[_type=Int._mlir_type](self._mlir_value))
 
     @always_inline
     def __mlir_index__(self) -> __mlir_type.index:
@@ -248,29 +244,23 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @always_inline("builtin")
     def __float__(self) -> Float64:
         comptime assert Self.length == 1, "only a scalar converts to a Float64"
-        return Float64(
-            mlir_value=__mlir_op.`pop.cast`[_type = Float64._mlir_type](self._mlir_value)
-        )
+        return Float64(mlir_value=__mlir_op.`pop.cast`[_type=Float64._mlir_type](self._mlir_value))
 
     # Comparisons. The operators give one `Bool`, and the methods a mask.
 
     @always_inline("builtin")
     def __eq__(self, rhs: Self) -> Bool:
         """Returns whether all lanes are equal."""
-        return (
-            Bool(mlir_value=__mlir_op.`pop.eq`[_type=_RawBool](self._mlir_value, rhs._mlir_value))
-            if comptime (Self.length == 1)
-            else ~self.ne(rhs)._any()
-        )
+        return Bool(
+            mlir_value=__mlir_op.`pop.eq`[_type=_RawBool](self._mlir_value, rhs._mlir_value)
+        ) if comptime (Self.length == 1) else ~self.ne(rhs)._any()
 
     @always_inline("builtin")
     def __ne__(self, rhs: Self) -> Bool:
         """Returns whether any lane differs."""
-        return (
-            Bool(mlir_value=__mlir_op.`pop.ne`[_type=_RawBool](self._mlir_value, rhs._mlir_value))
-            if comptime (Self.length == 1)
-            else self.ne(rhs)._any()
-        )
+        return Bool(
+            mlir_value=__mlir_op.`pop.ne`[_type=_RawBool](self._mlir_value, rhs._mlir_value)
+        ) if comptime (Self.length == 1) else self.ne(rhs)._any()
 
     @always_inline("builtin")
     def __lt__(self, rhs: Self) -> Bool:
@@ -504,9 +494,9 @@ struct SIMD[dtype: DType, length: SIMDLength](
         return _power(self, exponent)
 
     @always_inline
-    def __pow__[source: DType, //](
-        self, exponent: SIMD[source, 1]
-    ) -> Self where source.is_integral():
+    def __pow__[
+        source: DType, //
+    ](self, exponent: SIMD[source, 1]) -> Self where source.is_integral():
         return self.__pow__(Self(exponent.cast[Self.dtype]()))
 
     @always_inline
@@ -573,7 +563,7 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @always_inline("builtin")
     def _lane(self, index: Int) -> Self._Lane:
         return Self._Lane(
-            mlir_value=__mlir_op.`pop.simd.extract`[_type = _RawSIMD[Self.dtype, 1]](
+            mlir_value=__mlir_op.`pop.simd.extract`[_type=_RawSIMD[Self.dtype, 1]](
                 self._mlir_value, index._mlir_value
             )
         )
@@ -605,11 +595,11 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @always_inline
     def slice[width: SIMDLength, /, *, offset: Int = 0](self) -> SIMD[Self.dtype, width]:
         """Returns `width` lanes, from `offset` on."""
-        comptime assert (
-            offset >= 0 and offset + Int(width) <= Int(Self.length)
+        comptime assert offset >= 0 and offset + Int(width) <= Int(
+            Self.length
         ), "the slice must lie inside the vector"
         return SIMD[Self.dtype, width](
-            mlir_value=__mlir_op.`pop.simd.slice`[_type = _RawSIMD[Self.dtype, width]](
+            mlir_value=__mlir_op.`pop.simd.slice`[_type=_RawSIMD[Self.dtype, width]](
                 self._mlir_value, offset._mlir_value
             )
         )
@@ -618,8 +608,8 @@ struct SIMD[dtype: DType, length: SIMDLength](
         width: SIMDLength, //, *, offset: Int = 0
     ](self, value: SIMD[Self.dtype, width]) -> Self:
         """Returns a copy whose lanes from `offset` on are those of `value`."""
-        comptime assert (
-            offset >= 0 and offset + Int(width) <= Int(Self.length)
+        comptime assert offset >= 0 and offset + Int(width) <= Int(
+            Self.length
         ), "the inserted lanes must lie inside the vector"
         var result = self
         comptime for i in range(width):
@@ -630,7 +620,7 @@ struct SIMD[dtype: DType, length: SIMDLength](
     def join(self, other: Self) -> SIMD[Self.dtype, 2 * Self.length]:
         """Returns the lanes of both vectors, end to end."""
         return SIMD[Self.dtype, 2 * Self.length](
-            mlir_value=__mlir_op.`pop.simd.join`[_type = _RawSIMD[Self.dtype, 2 * Self.length]](
+            mlir_value=__mlir_op.`pop.simd.join`[_type=_RawSIMD[Self.dtype, 2 * Self.length]](
                 self._mlir_value, other._mlir_value
             )
         )
@@ -691,7 +681,7 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @always_inline
     def rotate_left[shift: Int](self) -> Self:
         """Moves the lanes towards index 0, and round to the far end."""
-        return self.join(self).slice[Self.length, offset = shift % Int(Self.length)]()
+        return self.join(self).slice[Self.length, offset=shift % Int(Self.length)]()
 
     @always_inline
     def rotate_right[shift: Int](self) -> Self:
@@ -706,7 +696,7 @@ struct SIMD[dtype: DType, length: SIMDLength](
     @always_inline
     def shift_right[shift: Int](self) -> Self:
         """Moves the lanes away from index 0, and fills with zeros."""
-        return Self().join(self).slice[Self.length, offset = Int(Self.length) - shift]()
+        return Self().join(self).slice[Self.length, offset=Int(Self.length) - shift]()
 
     # Reductions, which combine halves until `size_out` lanes are left.
 

@@ -16,7 +16,7 @@ def inlined_assembly[
     return __mlir_op.`pop.inline_asm`[
         name=asm,
         constraints=constraints,
-        has_side_effect = Int(has_side_effect),
+        has_side_effect=Int(has_side_effect),
         pack=Ts,
         _type=result_type,
     ](args._data)

@@ -142,9 +142,9 @@ def _current_target() -> CompilationTarget:
 
 
 @always_inline
-def platform_map[T: ImplicitlyCopyable, //, operation: StaticString = "", *, linux: T, macos: T](
-    
-) -> T:
+def platform_map[
+    T: ImplicitlyCopyable, //, operation: StaticString = "", *, linux: T, macos: T
+]() -> T:
     """Returns the value for the target's operating system."""
     comptime if CompilationTarget.is_macos():
         return macos

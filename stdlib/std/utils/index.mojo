@@ -16,11 +16,11 @@ struct IndexList[size: Int, *, element_type: DType = DType.int64](
 
     @always_inline
     def __init__(out self):
-        self.data = {fill = 0}
+        self.data = {fill=0}
 
     @always_inline
     def __init__(out self, *, fill: Int):
-        self.data = {fill = Self._Element(fill)}
+        self.data = {fill=Self._Element(fill)}
 
     @always_inline
     def __init__(out self, *elements: Int, __list_literal__: NoneType = None):

@@ -33,7 +33,7 @@ struct BlockingSpinLock(Defaultable):
         var spins = 0
         while True:
             var expected = Int64(Self.UNLOCKED)
-            if self.counter.load[ordering = Ordering.RELAXED]() == expected:
+            if self.counter.load[ordering=Ordering.RELAXED]() == expected:
                 if self.counter.compare_exchange(expected, Int64(owner)):
                     return
             spins += 1

@@ -13,7 +13,7 @@ comptime _BLOCK = 32
 def _find_bytes(text: _Address[Byte], length: Int, part: _Address[Byte], size: Int) -> Int:
     """Returns the offset of the first `part`, which is not empty, or -1."""
     var first = part[]
-    var last = part[unsafe_offset = size - 1]
+    var last = part[unsafe_offset=size - 1]
     var starts = length - size + 1
     var done = 0
     # Testing both ends leaves few candidates, even where the first byte is a common one.
@@ -37,7 +37,7 @@ def _find_bytes(text: _Address[Byte], length: Int, part: _Address[Byte], size: I
 def _find_last_bytes(text: _Address[Byte], length: Int, part: _Address[Byte], size: Int) -> Int:
     """Returns the offset of the last `part`, which is not empty, or -1."""
     var first = part[]
-    var last = part[unsafe_offset = size - 1]
+    var last = part[unsafe_offset=size - 1]
     var starts = length - size + 1
     while starts >= _BLOCK:
         starts -= _BLOCK

@@ -25,9 +25,9 @@ def _take_sign(mut text: StringSpan) -> Bool:
     return negative
 
 
-def _take_digits[origin: ImmOrigin, //](
-    mut text: StringSpan[origin], base: Int
-) -> StringSpan[origin]:
+def _take_digits[
+    origin: ImmOrigin, //
+](mut text: StringSpan[origin], base: Int) -> StringSpan[origin]:
     """Takes the leading digits, with single underscores between them."""
     var length = 0
     while length < text._length:

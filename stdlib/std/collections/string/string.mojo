@@ -89,9 +89,9 @@ struct String(
         self._capacity = 0
 
     @inline(.never)
-    def __init__[*Ts: Writable](
-        out self, *args: *Ts, sep: StaticString = "", end: StaticString = ""
-    ):
+    def __init__[
+        *Ts: Writable
+    ](out self, *args: *Ts, sep: StaticString = "", end: StaticString = ""):
         """Joins the text of its arguments."""
         self = Self()
         comptime for i in range(Ts.length):
@@ -190,14 +190,14 @@ struct String(
 
     @always_inline
     def _view(self) -> StringSpan[origin_of(self)]:
-        return {_data = self._address()._bytes(), _length = self.byte_length()}
+        return {_data=self._address()._bytes(), _length=self.byte_length()}
 
     comptime _Part[owner: ImmOrigin] = StringSpan[owner._get_owned_interior["bytes"]]
     """A view that a change to the string invalidates."""
 
     @always_inline
     def _interior(self) -> Self._Part[origin_of(self)]:
-        return {_data = self._address()._bytes(), _length = self.byte_length()}
+        return {_data=self._address()._bytes(), _length=self.byte_length()}
 
     @always_inline
     def _set_length(mut self, length: Int):
@@ -330,14 +330,14 @@ struct String(
     def unsafe_as_bytes_mut(mut self) -> Span[Byte, origin_of(self)]:
         """Returns bytes that can be changed, and that must stay valid UTF-8."""
         var length = self.byte_length()
-        return {ptr = self.unsafe_ptr_mut(), length = length}
+        return {ptr=self.unsafe_ptr_mut(), length=length}
 
     def as_c_string_span(mut self) -> CStringSpan[ImmOrigin(origin_of(self))]:
         """Puts a zero after the text, and returns it as C reads it."""
         var length = self.byte_length()
         self.reserve(length + 1)
         self._address()[unsafe_offset=length] = 0
-        return {unsafe_from_ptr = self.unsafe_ptr()}
+        return {unsafe_from_ptr=self.unsafe_ptr()}
 
     @deprecated("'as_c_string_slice' is now 'as_c_string_span'")
     @always_inline
@@ -370,7 +370,7 @@ struct String(
     def __getitem__(self, *, codepoint: Int) -> Self._Part[origin_of(self)]:
         var text = self._interior()
         _check_index(codepoint, text.count_codepoints())
-        return text[byte = text._offset_of_codepoint(codepoint)]
+        return text[byte=text._offset_of_codepoint(codepoint)]
 
     @always_inline
     def __getitem__(self, *, codepoint: ContiguousSlice) -> Self._Part[origin_of(self)]:

@@ -96,9 +96,9 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
         self._length = length
 
     @always_inline
-    def __init__[dtype: DType, //](
-        out self, *, unsafe_from_utf8_ptr: Pointer[Scalar[dtype], Self.origin]
-    ):
+    def __init__[
+        dtype: DType, //
+    ](out self, *, unsafe_from_utf8_ptr: Pointer[Scalar[dtype], Self.origin]):
         """Views the bytes before a zero, which must be valid UTF-8."""
         self._data = unsafe_from_utf8_ptr._bytes()
         self._length = _text_of_c_string(self._data)._length
@@ -189,7 +189,7 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
     @always_inline
     def __getitem__(self, *, codepoint: Int) -> Self:
         _check_index(codepoint, self.count_codepoints())
-        return self[byte = self._offset_of_codepoint(codepoint)]
+        return self[byte=self._offset_of_codepoint(codepoint)]
 
     def __getitem__(self, *, codepoint: ContiguousSlice) -> Self:
         var start, end = codepoint.indices(self.count_codepoints())

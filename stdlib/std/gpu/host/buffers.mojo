@@ -125,7 +125,7 @@ struct DeviceBuffer[dtype: DType](
     @always_inline
     def unsafe_ptr(self) -> Pointer[Scalar[Self.dtype], Origin[mut=True](origin_of(self))]:
         """Returns the address on the device, which only a kernel may follow."""
-        return {unsafe_from_address = self._region.address}
+        return {unsafe_from_address=self._region.address}
 
     def create_sub_buffer[
         view_type: DType = Self.dtype
@@ -173,11 +173,11 @@ struct HostBuffer[dtype: DType](ImplicitlyCopyable, Sized, Writable, _Buffer):
 
     @always_inline
     def unsafe_ptr(self) -> Pointer[Scalar[Self.dtype], Self._Origin[origin_of(self)]]:
-        return {unsafe_from_address = self._region.address}
+        return {unsafe_from_address=self._region.address}
 
     @always_inline
     def as_span(self) -> Span[Scalar[Self.dtype], Self._Origin[origin_of(self)]]:
-        return {unsafe_ptr = self.unsafe_ptr(), length = len(self)}
+        return {unsafe_ptr=self.unsafe_ptr(), length=len(self)}
 
     @always_inline
     def __getitem__[I: Indexer, //](self, index: I) -> Scalar[Self.dtype]:

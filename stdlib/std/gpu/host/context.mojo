@@ -199,7 +199,7 @@ struct DeviceContext(ImplicitlyCopyable, RegisterPassable):
         *Given: AnyType
     ](self, f: DeviceFunction, *args: *Given, grid_dim: Dim, block_dim: Dim) raises:
         """Launches what `compile_function` gave."""
-        self.enqueue_function[f.kernel, _is_checked = f.is_checked](
+        self.enqueue_function[f.kernel, _is_checked=f.is_checked](
             *args, grid_dim=grid_dim, block_dim=block_dim
         )
 

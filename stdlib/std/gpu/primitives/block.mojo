@@ -24,7 +24,7 @@ def _share[
                 location, "block_size is ", block_size, ", but the block has ", _block_threads()
             )
     var totals = stack_allocation[
-        _warps[block_size], SIMD[dtype, width], address_space = AddressSpace.SHARED
+        _warps[block_size], SIMD[dtype, width], address_space=AddressSpace.SHARED
     ]()._untracked()
     if lane_id() == WARP_SIZE - 1 or _thread_rank() == block_size - 1:
         totals.unsafe_offset(warp_id())[] = total

@@ -85,9 +85,9 @@ def prefix_sum[*, exclusive: Bool = False](value: SIMD) -> type_of(value):
 @always_inline
 def vote[dtype: DType = _MASK_DTYPE](condition: Bool) -> Scalar[dtype]:
     """Returns a mask with a bit for each lane whose `condition` holds."""
-    comptime assert dtype.is_integral() and bit_width_of[dtype]() >= WARP_SIZE, (
-        "'vote' needs an integer type with a bit for each lane"
-    )
+    comptime assert (
+        dtype.is_integral() and bit_width_of[dtype]() >= WARP_SIZE
+    ), "'vote' needs an integer type with a bit for each lane"
     return ballot(condition, _user_location()).cast[dtype]()
 
 

@@ -18,7 +18,7 @@ comptime LN2 = 0.693147180559945309417232121458176568
 def mul_add(a: SIMD, b: type_of(a), c: type_of(a)) -> type_of(a):
     """Returns `a * b + c`, rounded once where that is a single instruction."""
     comptime if HAS_FMA:
-        return {mlir_value = __mlir_op.`pop.fma`(a._mlir_value, b._mlir_value, c._mlir_value)}
+        return {mlir_value=__mlir_op.`pop.fma`(a._mlir_value, b._mlir_value, c._mlir_value)}
     else:
         return a * b + c
 
@@ -45,7 +45,7 @@ def at_least(x: SIMD, limit: type_of(x)) -> type_of(x):
 @always_inline
 def with_sign(size: SIMD, of: type_of(size)) -> type_of(size):
     """Flips the sign of `size` where that of `of` is set."""
-    return {from_bits = size.to_bits() ^ (of.to_bits() & type_of(of)(-0.0).to_bits())}
+    return {from_bits=size.to_bits() ^ (of.to_bits() & type_of(of)(-0.0).to_bits())}
 
 
 @always_inline
@@ -69,7 +69,7 @@ def exponent_bias(like: SIMD) -> type_of(like):
 def with_exponent_field(field: SIMD) -> type_of(field):
     """Returns the power of two whose exponent field is the lowest bits of `field`."""
     var bits = field.to_bits()
-    return {from_bits = bits << type_of(bits)(_mantissa_width[field.dtype])}
+    return {from_bits=bits << type_of(bits)(_mantissa_width[field.dtype])}
 
 
 @always_inline
@@ -77,4 +77,4 @@ def upper_half(x: SIMD) -> type_of(x):
     """Clears the lower half of the digits, so that the square is exact."""
     var bits = x.to_bits()
     comptime dropped = _mantissa_width[x.dtype] // 2 + 1
-    return {from_bits = bits & (~type_of(bits)(0) << type_of(bits)(dropped))}
+    return {from_bits=bits & (~type_of(bits)(0) << type_of(bits)(dropped))}

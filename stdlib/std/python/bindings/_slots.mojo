@@ -39,9 +39,7 @@ def _initialize[
         return -1
 
 
-def _make_default[
-    T: Defaultable & Movable
-](args: PythonObject, kwargs: PythonObject) raises -> T:
+def _make_default[T: Defaultable & Movable](args: PythonObject, kwargs: PythonObject) raises -> T:
     if len(args) > 0 or len(kwargs) > 0:
         raise Error("unexpected arguments passed to the default initializer of ", reflect[T].name())
     return T()

@@ -55,7 +55,7 @@ struct _Arguments(TrivialRegisterPassable):
         if self.keyword_names:
             var names = PythonObject(from_borrowed=self.keyword_names)
             for i in range(len(names)):
-                keywords[String(py=names[i])] = self.values[unsafe_offset = self.count + i]
+                keywords[String(py=names[i])] = self.values[unsafe_offset=self.count + i]
         return keywords^
 
 
@@ -91,7 +91,7 @@ struct _Pack[*Ts: _Argument, takes_keywords: Bool, is_method: Bool = False]:
         self._dictionary = None
         comptime if Self._has_dictionary:
             self._dictionary = arguments.keywords()
-        self._pointers = {fill = 0}
+        self._pointers = {fill=0}
 
     @always_inline
     def borrowed(mut self, out result: VariadicPack[ImmOrigin(origin_of(self)), False, *Self.Ts]):

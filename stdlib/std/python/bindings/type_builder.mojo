@@ -193,9 +193,7 @@ struct PythonTypeBuilder(Copyable):
         method: PyFunctionRaising, static_method: Bool = False
     ](mut self, method_name: StaticString, docstring: StaticString = "") -> ref[self] Self:
         """Adds a function of the object, a tuple of arguments, and perhaps a dictionary."""
-        return self.def_py_c_method[static_method](
-            _tuple_entry[method], method_name, docstring
-        )
+        return self.def_py_c_method[static_method](_tuple_entry[method], method_name, docstring)
 
     def def_py_method[
         method: PyFunctionWithKeywordsRaising, static_method: Bool = False
