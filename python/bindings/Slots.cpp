@@ -35,12 +35,19 @@ bool holdValues(const nb::list &holders, const nb::list &guards, nb::handle abse
   return true;
 }
 
+/// The data of a sharded tensor is not a buffer, but has a signature too.
+nb::object signatureOfData(const nb::object &data) {
+  if (Buffer *buffer = nullptr; nb::try_cast(data, buffer, /*convert=*/false) && buffer)
+    return nb::borrow(signatureOf(*buffer));
+  return data.attr("signature");
+}
+
 bool holdTensors(const nb::list &holders, const nb::list &inputs, nb::handle tensorType) {
   for (nb::handle input : inputs) {
     std::span<PyObject *, 4> fields = fieldsOf<4>(input);
     nb::object x = read(holders, fields[0], fields[1]);
     if (!x.is_valid() || !x.type().is(tensorType) || !traceOf(x).is_none() ||
-        !signatureOf(nb::cast<Buffer &>(dataOf(x))).equal(nb::handle(fields[2])))
+        !signatureOfData(dataOf(x)).equal(nb::handle(fields[2])))
       return false;
   }
   return true;
