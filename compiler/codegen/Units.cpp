@@ -1,13 +1,13 @@
 #include "compiler/codegen/Units.h"
 
 #include "compiler/dialects/hlcf/HLCF.h"
+#include "compiler/dialects/kgen/DebugInfo.h"
 #include "compiler/dialects/kgen/Marks.h"
 #include "compiler/dialects/pop/POP.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/xxhash.h"
 
-#include "compiler/dialects/kgen/DebugInfo.h"
 #include <deque>
 
 namespace fervor::codegen {

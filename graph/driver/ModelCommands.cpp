@@ -115,7 +115,8 @@ std::string findPython(const char *executableName) {
   llvm::append_range(arguments, words);
   arguments.push_back(nullptr);
   execvp(arguments.front(), arguments.data());
-  exitWithError("cannot start '" + start[0] + "', which this command needs: " + std::strerror(errno));
+  exitWithError("cannot start '" + start[0] +
+                "', which this command needs: " + std::strerror(errno));
 }
 
 } // namespace
