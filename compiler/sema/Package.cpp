@@ -158,6 +158,13 @@ bool isDeclaration(mlir::Operation &op) {
          decl.getRecordAttr();
 }
 
+/// The checker would take that for an error which has been reported already.
+bool lacksItsType(Decl *decl) {
+  auto *structure = dyn_cast<StructDecl>(decl);
+  auto *trait = dyn_cast<TraitDecl>(decl);
+  return structure ? !structure->selfType && !structure->isClosure : trait && !trait->selfType;
+}
+
 /// Only a module holds modules and wildcard imports.
 bool fitsIn(const ScopeDecl *scope, Decl *decl) {
   auto *import = dyn_cast<ImportDecl>(decl);
@@ -315,7 +322,7 @@ Decl *PackageReader::readDecl(lit::DeclOp op) {
   decl->stored = op;
   if (!isa<ImportDecl, FunctionDecl>(decl))
     decl->signature = Step::Done;
-  return reader.isMalformed ? nullptr : decl;
+  return reader.isMalformed || lacksItsType(decl) ? nullptr : decl;
 }
 
 void PackageReader::readMembers(ScopeDecl *scope) {
