@@ -14,7 +14,7 @@ from fervor._src import basic, tree
 from fervor._src.autograd.cells import is_state
 from fervor._src.autograd.record import no_grad
 from fervor._src.convert import as_tensor, is_array
-from fervor._src.dtypes import DType, working_type
+from fervor._src.dtypes import DType
 from fervor._src.sharding.collectives import reduction
 from fervor._src.sharding.primitives import over_ranks
 from fervor._src.sharding.world import meet, world
@@ -73,7 +73,7 @@ def all_reduce(value: Any, op: str = "sum") -> Any:
         if op == "sum" and x.dtype is not DType.bool:
             return over_ranks(x, "sum")
         if op == "mean" and x.dtype.is_float():
-            return (over_ranks(x.cast(working_type(x.dtype)), "sum") / world.size).cast(x.dtype)
+            return (over_ranks(basic.widened(x), "sum") / world.size).cast(x.dtype)
         return function(over_ranks(x, "stack"), axis=0)
 
     return _each(reduced, value)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from fervor._src import primitives as p
 from fervor._src.core import alias, bind, bind_all
 from fervor._src.devices import Device
-from fervor._src.dtypes import DType
+from fervor._src.dtypes import DType, working_type
 from fervor._src.shapes import TensorType, is_stretched, replaced, same_shape
 from fervor._src.sizes import Dim, Shape, same
 
@@ -47,6 +47,11 @@ def transfer(x: Tensor, device: Device) -> Tensor:
 
 def cast(x: Tensor, dtype: DType) -> Tensor:
     return alias(x) if x._type.dtype is dtype else bind(p.cast, x, dtype=dtype)
+
+
+def widened(x: Tensor) -> Tensor:
+    """Half floats as float32, so that a function of several steps rounds only once."""
+    return cast(x, working_type(x.dtype))
 
 
 def broadcast(x: Tensor, shape: Sequence[Dim]) -> Tensor:

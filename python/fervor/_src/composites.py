@@ -22,9 +22,9 @@ GELU_SCALE = math.sqrt(2 / math.pi)
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
 
-def widened(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+def rounded_once(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
     def wrapper(x: Tensor, **params: Any) -> Tensor:
-        return basic.cast(function(basic.cast(x, working_type(x.dtype)), **params), x.dtype)
+        return basic.cast(function(basic.widened(x), **params), x.dtype)
 
     return wrapper
 
@@ -79,15 +79,15 @@ def _random(key: Tensor, *, count: Dim, dtype: DType, normal: bool) -> Tensor:
 
 
 relu = Elementwise("relu", "numbers", expand=lambda x: apply("max", x, basic.constant(0, x.dtype)))
-silu = Elementwise("silu", "floats", expand=widened(lambda x: x * apply("sigmoid", x)))
-gelu = Elementwise("gelu", "floats", expand=widened(lambda x: x * normal_cdf(x)))
+silu = Elementwise("silu", "floats", expand=rounded_once(lambda x: x * apply("sigmoid", x)))
+gelu = Elementwise("gelu", "floats", expand=rounded_once(lambda x: x * normal_cdf(x)))
 gelu_tanh = Elementwise(
-    "gelu_tanh", "floats", expand=widened(lambda x: x * approximate_normal_cdf(x))
+    "gelu_tanh", "floats", expand=rounded_once(lambda x: x * approximate_normal_cdf(x))
 )
 ACTIVATIONS: tuple[Elementwise, ...] = (relu, silu, gelu, gelu_tanh)
 
-softmax: Primitive = Primitive("softmax", lambda x, axis: x, widened(_softmax))
-logsoftmax: Primitive = Primitive("logsoftmax", lambda x, axis: x, widened(_logsoftmax))
+softmax: Primitive = Primitive("softmax", lambda x, axis: x, rounded_once(_softmax))
+logsoftmax: Primitive = Primitive("logsoftmax", lambda x, axis: x, rounded_once(_logsoftmax))
 random: Primitive = Primitive(
     "random", lambda key, count, dtype, normal: TensorType(dtype, (count,)), _random
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from fervor._src.basic import widened
 from fervor._src.convert import TensorLike, as_float, as_tensor, as_type
 from fervor._src.dtypes import DType, working_type
 from fervor._src.ops.binary import maximum, softplus, where
@@ -66,7 +67,7 @@ def binary_cross_entropy(
 ) -> Tensor:
     """Probabilities count as at least 1e-30, so that the loss and its gradient stay finite."""
     x, y = _pair(probabilities, targets, "binary_cross_entropy")
-    wide = x.cast(working_type(x.dtype))
+    wide = widened(x)
     yes, no = maximum(wide, 1e-30).log(), maximum(1 - wide, 1e-30).log()
     return _reduced(-(y * yes + (1 - y) * no), reduction).cast(x.dtype)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fervor._src.autograd import cells
+from fervor._src.basic import widened
 from fervor._src.convert import TensorLike, as_float, as_tensor
 from fervor._src.dtypes import working_type
 from fervor._src.ops.attention import embedding, scaled_dot_product_attention
@@ -100,7 +101,7 @@ def batch_norm(
     """
     x = as_float(x)
     axis = as_axis(axis, x.ndim)
-    wide = x.cast(working_type(x.dtype))
+    wide = widened(x)
     if not training and running_mean is not None and running_var is not None:
         centred = wide - _per_channel(running_mean, x, axis, "batch_norm")
         variance = _per_channel(running_var, x, axis, "batch_norm").cast(wide.dtype)
@@ -141,7 +142,7 @@ def group_norm(
 def normalize(x: TensorLike, axis: int = -1, eps: float = 1e-12) -> Tensor:
     """Scales vectors to a length of 1, or of less if they are shorter than `eps`."""
     x = as_float(x)
-    wide = x.cast(working_type(x.dtype))
+    wide = widened(x)
     squares = (wide * wide).sum(axis, keepdims=True)
     return (wide * where(squares > eps * eps, squares, eps * eps).rsqrt()).cast(x.dtype)
 

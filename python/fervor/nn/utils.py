@@ -9,8 +9,9 @@ from typing import Any
 
 from fervor._src import tree
 from fervor._src.autograd.record import unrecorded
+from fervor._src.basic import widened
 from fervor._src.convert import TensorLike, as_tensor, as_type, is_array
-from fervor._src.dtypes import DType, working_type
+from fervor._src.dtypes import DType
 from fervor._src.ops.binary import maximum, where
 from fervor._src.ops.creation import zeros
 from fervor._src.tensor import Tensor
@@ -28,7 +29,7 @@ __all__ = [
 def _norm(tensors: list[Tensor], order: float) -> Tensor:
     if not order > 0:
         raise ValueError(f"norm_type must be positive, not {order}")
-    wide = [x.cast(working_type(x.dtype)) for x in tensors if x.numel() != 0]
+    wide = [widened(x) for x in tensors if x.numel() != 0]
     if not wide:
         return zeros(())
     if order == math.inf:

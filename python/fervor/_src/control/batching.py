@@ -34,7 +34,7 @@ def _run(
     ]
 
 
-def _widened(size: Dim, values: Sequence[Tensor], were: Batched, are: Batched) -> list[Tensor]:
+def _now_batched(size: Dim, values: Sequence[Tensor], were: Batched, are: Batched) -> list[Tensor]:
     triples = zip(values, were, are, strict=True)
     return [as_batch(x, was, size) if becomes else x for x, was, becomes in triples]
 
@@ -92,7 +92,7 @@ def _repeat(
         results = flat.repeat(
             lambda *values: _run(step, size, marks, [*inputs[:shared], *values], flags),
             flag,
-            _widened(size, carried, were, flags[1:]),
+            _now_batched(size, carried, were, flags[1:]),
         )
         return as_batches(size, flags[1:], results)
 
@@ -122,7 +122,7 @@ def _scan(
     pairs = zip(operands[end:], batched[end:], strict=True)
     results = flat.scan(
         lambda *values: _run(step, size, marks, [*operands[:shared], *values], flags),
-        _widened(size, operands[shared:end], batched[shared:end], flags[:carried]),
+        _now_batched(size, operands[shared:end], batched[shared:end], flags[:carried]),
         [basic.move_axis(x, 0, 1) if flag else x for x, flag in pairs],
         length,
         reverse,

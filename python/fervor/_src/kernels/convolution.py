@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from fervor._src import basic, library
 from fervor._src.backend.canonical import FORMS, Form, NewSymbol, Sizes
+from fervor._src.basic import widened
 from fervor._src.core import Primitive, bind
 from fervor._src.dtypes import working_type
 from fervor._src.kernels.rules import (
@@ -38,10 +39,6 @@ _GROUPS = 4
 """The axis of the groups, in images and in filters."""
 
 
-def _widened(x: Tensor) -> Tensor:
-    return basic.cast(x, working_type(x.dtype))
-
-
 def _is_depthwise(channels: Dim, features: Dim) -> bool:
     return same(channels, 1) and same(features, 1)
 
@@ -56,7 +53,7 @@ def _packed_type(filter: TensorType) -> TensorType:
 
 def _as_rows(filter: Tensor, groups: Dim) -> Tensor:
     features = filter.shape[_GROUPS if _is_depthwise(filter.shape[3], filter.shape[5]) else 5]
-    return basic.reshape(_widened(filter), (product(filter.shape[:4]), groups, features))
+    return basic.reshape(widened(filter), (product(filter.shape[:4]), groups, features))
 
 
 def _pack(filter: Tensor) -> Tensor:
@@ -94,7 +91,7 @@ def _packed_conv(x: Tensor, packed: Tensor, *, window: Window, shape: Shape) -> 
     flat = TensorType(packed.dtype, (*result.shape[:_GROUPS], product(result.shape[_GROUPS:])))
     (y,) = library.call(
         "convolution.interface::Convolution",
-        [_widened(x), packed],
+        [widened(x), packed],
         [flat],
         reads=("pointer", "pointer"),
         epilogue=True,
@@ -174,7 +171,7 @@ def _conv_filter(x: Tensor, y: Tensor, *, window: Window) -> Tensor:
     flat = TensorType(working_type(x.dtype), (product(shape[:4]), product(shape[4:])))
     (filter,) = library.call(
         "convolution.interface::FilterGradient",
-        [_widened(x), _widened(y)],
+        [widened(x), widened(y)],
         [flat],
         reads=("pointer", "pointer"),
         epilogue=True,

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from fervor._src import basic, library
 from fervor._src.backend.canonical import FORMS, Form, NewSymbol, Sizes
 from fervor._src.core import Primitive, bind
-from fervor._src.dtypes import DType, working_type
+from fervor._src.dtypes import DType
 from fervor._src.kernels.rules import merge_batch, split_batch
 from fervor._src.kernels.window import Window, patches
 from fervor._src.shapes import TensorType
@@ -42,7 +42,7 @@ def _pooling(name: str, kernel: str | None, dtype: DType | None = None, **flags:
         return TensorType(dtype or x.dtype, (x.shape[0], *shape, x.shape[4]))
 
     def expand(x: Tensor, *winners: Tensor, window: Window, shape: Shape) -> Tensor:
-        wide = basic.cast(x, working_type(x.dtype))
+        wide = basic.widened(x)
         (y,) = library.call(
             f"pooling::{kernel}",
             [wide, *winners],

@@ -10,7 +10,7 @@ from fervor._src import primitives as p
 from fervor._src.backend.canonical import FORMS, Form, NewSymbol, Sizes
 from fervor._src.basic import apply
 from fervor._src.core import Primitive, bind
-from fervor._src.dtypes import DType, working_type
+from fervor._src.dtypes import DType
 from fervor._src.shapes import TensorType
 from fervor._src.sizes import Dim, product
 from fervor._src.transforms.batching import BATCH_RULES
@@ -25,7 +25,7 @@ def _keys(x: Tensor) -> Tensor:
     sign = 1 << (8 * unsigned.size_in_bytes - 1)
     if not x.dtype.is_float():
         return basic.cast(x, unsigned) ^ (sign if x.dtype.kind == "i" else 0)
-    x = basic.cast(x, working_type(x.dtype))
+    x = basic.widened(x)
     bits = bind(p.bitcast, x, dtype=unsigned)
     keys = apply("select", x < 0, ~bits, bits | sign)
     return apply("select", apply("is_nan", x), basic.constant(2 * sign - 1, unsigned), keys)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from fervor._src import basic
 from fervor._src.convert import TensorLike, as_float, as_tensor
 from fervor._src.core import Primitive, bind
-from fervor._src.dtypes import DType, working_type
+from fervor._src.dtypes import DType
 from fervor._src.kernels import pooling
 from fervor._src.kernels.window import Window, size_tensor
 from fervor._src.ops import windows
@@ -132,7 +132,7 @@ def _avg_pool(rank: int) -> Callable[..., Tensor]:
         The stride is by default the window's size. Padding counts as zeros, or else not at all.
         """
         x = as_float(x)
-        wide = basic.cast(x, working_type(x.dtype))
+        wide = basic.widened(x)
         settings = kernel_size, stride, padding, dilation, ceil_mode, input_layout
         call = _checked(name, rank, wide, *settings)
         sums = call.run(pooling.window_sum)
@@ -155,7 +155,7 @@ def sum_pool(
     ceil: bool,
     layout: str,
 ) -> Tensor:
-    wide = basic.cast(x, working_type(x.dtype))
+    wide = basic.widened(x)
     call = _checked("sum_pool", x.ndim - 2, wide, size, stride, padding, dilation, ceil, layout)
     return basic.cast(call.restored(call.run(pooling.window_sum)), x.dtype)
 

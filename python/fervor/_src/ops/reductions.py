@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from fervor._src import basic, composites
-from fervor._src.basic import apply
+from fervor._src.basic import apply, widened
 from fervor._src.convert import TensorLike, as_float, as_tensor, as_type, promoted
 from fervor._src.core import Primitive, alias, bind
-from fervor._src.dtypes import DType, working_type
+from fervor._src.dtypes import DType
 from fervor._src.ops.binary import where
 from fervor._src.shapes import Axes, as_axes, as_axis
 from fervor._src.sizes import Dim, product
@@ -27,10 +27,6 @@ def _accumulable(x: TensorLike) -> Tensor:
     if x.dtype.is_float():
         return x
     return basic.cast(x, DType.uint64 if x.dtype.kind == "u" else DType.int64)
-
-
-def _widened(x: Tensor) -> Tensor:
-    return basic.cast(x, working_type(x.dtype))
 
 
 def _count(x: Tensor, axis: Axes) -> Dim:
@@ -74,7 +70,7 @@ def all(x: TensorLike, axis: Axes = None, keepdims: bool = False) -> Tensor:
 
 def mean(x: TensorLike, axis: Axes = None, keepdims: bool = False) -> Tensor:
     x = as_float(x)
-    return basic.cast(_reduce("add", _widened(x), axis, keepdims) / _count(x, axis), x.dtype)
+    return basic.cast(_reduce("add", widened(x), axis, keepdims) / _count(x, axis), x.dtype)
 
 
 def _variance(x: Tensor, axis: Axes, keepdims: bool, ddof: int) -> Tensor:
@@ -85,17 +81,17 @@ def _variance(x: Tensor, axis: Axes, keepdims: bool, ddof: int) -> Tensor:
 
 def var(x: TensorLike, axis: Axes = None, keepdims: bool = False, *, ddof: int = 0) -> Tensor:
     x = as_float(x)
-    return basic.cast(_variance(_widened(x), axis, keepdims, ddof), x.dtype)
+    return basic.cast(_variance(widened(x), axis, keepdims, ddof), x.dtype)
 
 
 def std(x: TensorLike, axis: Axes = None, keepdims: bool = False, *, ddof: int = 0) -> Tensor:
     x = as_float(x)
-    return basic.cast(apply("sqrt", _variance(_widened(x), axis, keepdims, ddof)), x.dtype)
+    return basic.cast(apply("sqrt", _variance(widened(x), axis, keepdims, ddof)), x.dtype)
 
 
 def logsumexp(x: TensorLike, axis: Axes = None, keepdims: bool = False) -> Tensor:
     x = as_float(x)
-    wide = _widened(x)
+    wide = widened(x)
     if _count(x, axis) == 0:
         return apply("log", sum(x, axis, keepdims))
     largest = max(wide.detach(), axis, keepdims=True)
@@ -170,7 +166,7 @@ def _norm(
     axis: Axes,
     centre: bool,
 ) -> Tensor:
-    wide = _widened(x)
+    wide = widened(x)
     if centre:
         wide = wide - mean(wide, axis, keepdims=True)
     scale = apply("rsqrt", mean(wide * wide, axis, keepdims=True) + eps)

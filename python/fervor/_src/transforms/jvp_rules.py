@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from fervor._src import basic, composites
 from fervor._src import primitives as p
 from fervor._src.basic import apply
-from fervor._src.composites import GELU_CUBIC, GELU_SCALE, widened
+from fervor._src.composites import GELU_CUBIC, GELU_SCALE, rounded_once
 from fervor._src.core import Primitive, bind
 from fervor._src.dtypes import working_type
 from fervor._src.ops.binary import where
@@ -161,7 +161,7 @@ def _logsoftmax(ts: Tangents, y: Tensor, x: Tensor, *, axis: int) -> Tensor:
 
 
 def _scaled_by(slope: Callable[[Tensor], Tensor]) -> Callable[..., Tensor | None]:
-    return _from_partials(lambda t, y, x: t * widened(slope)(x))
+    return _from_partials(lambda t, y, x: t * rounded_once(slope)(x))
 
 
 _LINEAR = [p.cast, p.transfer, p.broadcast, p.reshape, p.transpose, p.slice, p.update, p.concat]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import fervor as fv
 from fervor._src import basic
-from fervor._src.dtypes import working_type
+from fervor._src.basic import widened
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.shapes import as_axis
 from fervor._src.sizes import product
@@ -47,11 +47,6 @@ ACTIVATIONS: dict[str, tuple[Activation, dict[str, float]]] = {
     "ThresholdedRelu": (lambda x, alpha: fv.where(x > alpha, x, 0), {"alpha": 1.0}),
 }
 """Each function, with the attributes that it takes and their defaults."""
-
-
-def widened(x: Tensor) -> Tensor:
-    """Half floats are computed in float32, and rounded once."""
-    return basic.cast(x, working_type(x.dtype))
 
 
 @operator(*ACTIVATIONS)

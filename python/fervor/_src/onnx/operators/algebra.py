@@ -6,7 +6,7 @@ from typing import Any
 
 import fervor as fv
 from fervor._src import basic
-from fervor._src.onnx.operators.activations import widened
+from fervor._src.basic import widened
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.sizes import product
 from fervor._src.tensor import Tensor

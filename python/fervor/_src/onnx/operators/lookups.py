@@ -9,7 +9,7 @@ import numpy as np
 
 import fervor as fv
 from fervor._src import basic
-from fervor._src.dtypes import DType, integer_range, working_type
+from fervor._src.dtypes import DType, integer_range
 from fervor._src.onnx import values
 from fervor._src.onnx.coded import Coded, decode, digest
 from fervor._src.onnx.operators.indexing import checked_indices
@@ -25,7 +25,7 @@ ML = "ai.onnx.ml."
 def ordered_keys(x: Tensor) -> Tensor:
     """Integers in the order of the floats. The zeros are equal, and NaN is the greatest."""
     dtype = DType.int64 if x.dtype is DType.float64 else DType.int32
-    x = x.detach().cast(working_type(x.dtype))
+    x = basic.widened(x.detach())
     bits, greatest = fv.bitcast(x, dtype), integer_range(dtype)[-1]
     return fv.where(fv.is_nan(x), greatest, fv.where(bits < 0, -(bits & greatest), bits))
 

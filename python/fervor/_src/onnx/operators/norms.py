@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from fervor._src import basic
-from fervor._src.dtypes import working_type
+from fervor._src.basic import widened
 from fervor._src.onnx import values
 from fervor._src.onnx.operators.products import is_weight
 from fervor._src.onnx.registry import Call, operator
@@ -19,10 +19,6 @@ def _per_channel(parameter: Tensor, x: Tensor) -> Tensor:
     return basic.reshape(parameter, (*parameter.shape, *[1] * (x.ndim - 1 - parameter.ndim)))
 
 
-def _widened(x: Tensor) -> Tensor:
-    return basic.cast(x, working_type(x.dtype))
-
-
 def _moments(call: Call, x: Tensor, axes: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
     """The mean, the variance, and the factor that makes the variance 1."""
     mean = reductions.mean(x, axis=tuple(axes), keepdims=True)
@@ -34,7 +30,7 @@ def _moments(call: Call, x: Tensor, axes: Sequence[int]) -> tuple[Tensor, Tensor
 def batch_normalization(
     call: Call, x: Tensor, scale: Tensor, bias: Tensor, mean: Tensor, variance: Tensor
 ) -> tuple[Tensor, ...]:
-    wide, settings = _widened(x), [scale, bias, mean, variance]
+    wide, settings = widened(x), [scale, bias, mean, variance]
     if call.get("training_mode", 0) or call.wants(1):
         own_mean, own_variance, factor = _moments(call, wide, [0, *range(2, x.ndim)])
         y = (wide - own_mean) * factor * _per_channel(scale, x) + _per_channel(bias, x)
@@ -46,8 +42,8 @@ def batch_normalization(
         return basic.cast(y, x.dtype), *running
 
     def affine() -> tuple[Tensor, Tensor]:
-        factor = _widened(scale) / unary.sqrt(_widened(variance) + call.get("epsilon", 1e-5))
-        return factor, _widened(bias) - _widened(mean) * factor
+        factor = widened(scale) / unary.sqrt(widened(variance) + call.get("epsilon", 1e-5))
+        return factor, widened(bias) - widened(mean) * factor
 
     is_constant = all(is_weight(call, each) for each in settings)
     factor, shift = call.interpreter.once(call.node, settings, affine) if is_constant else affine()
@@ -56,7 +52,7 @@ def batch_normalization(
 
 @operator("InstanceNormalization", since=6)
 def instance_normalization(call: Call, x: Tensor, scale: Tensor, bias: Tensor) -> Tensor:
-    wide = _widened(x)
+    wide = widened(x)
     mean, _, factor = _moments(call, wide, range(2, x.ndim))
     y = (wide - mean) * factor * _per_channel(scale, x) + _per_channel(bias, x)
     return basic.cast(y, x.dtype)
@@ -65,7 +61,7 @@ def instance_normalization(call: Call, x: Tensor, scale: Tensor, bias: Tensor) -
 @operator("GroupNormalization", since=18)
 def group_normalization(call: Call, x: Tensor, scale: Tensor, bias: Tensor) -> Tensor:
     groups = call.get("num_groups")
-    grouped = basic.reshape(_widened(x), (x.shape[0], groups, product(x.shape[1:]) // groups))
+    grouped = basic.reshape(widened(x), (x.shape[0], groups, product(x.shape[1:]) // groups))
     mean, _, factor = _moments(call, grouped, [2])
     y = (grouped - mean) * factor
     # Until opset 21 there was a scale for each group, not for each channel.
@@ -82,7 +78,7 @@ def _last_axes(call: Call, x: Tensor) -> tuple[int, ...]:
 def layer_normalization(
     call: Call, x: Tensor, scale: Tensor, bias: Tensor | None = None
 ) -> tuple[Tensor, ...]:
-    wide, stash = _widened(x), values.dtype_of(call.get("stash_type", 1))
+    wide, stash = widened(x), values.dtype_of(call.get("stash_type", 1))
     mean, _, factor = _moments(call, wide, _last_axes(call, x))
     y = (wide - mean) * factor * scale
     y = y if bias is None else y + bias
@@ -99,7 +95,7 @@ def _fine_logsoftmax(x: Tensor, axis: int) -> Tensor:
     """Leaves the maximum's 1 out of the sum, so that a result near 0 keeps its digits."""
     if x.numel() == 0:
         return x
-    shifted = _widened(x) - basic.reduce("max", _widened(x), [axis], keepdims=True)
+    shifted = widened(x) - basic.reduce("max", widened(x), [axis], keepdims=True)
     is_peak = basic.cast(shifted == 0, shifted.dtype)
     rest = basic.reduce("add", unary.exp(shifted) - is_peak, [axis], keepdims=True)
     ties = basic.reduce("add", is_peak, [axis], keepdims=True) - 1

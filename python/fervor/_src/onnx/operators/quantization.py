@@ -31,7 +31,7 @@ def _spread(call: Call, setting: Tensor | Coded, shape: Sequence[Dim]) -> Tensor
 
 
 def quantized(call: Call, scaled: Tensor, zero: Any, element: str) -> Tensor | Coded:
-    scaled = scaled.cast(working_type(scaled.dtype))
+    scaled = basic.widened(scaled)
     if "int" not in element:
         return converted(call, scaled if zero is None else scaled + zero, element)
     held = SMALL_INTEGERS.get(element) or integer_range(values.dtype_of(element))

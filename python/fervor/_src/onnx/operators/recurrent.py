@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import fervor as fv
 from fervor._src import basic
-from fervor._src.onnx.operators.activations import ACTIVATIONS, Activation, widened
+from fervor._src.basic import widened
+from fervor._src.onnx.operators.activations import ACTIVATIONS, Activation
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.tensor import Tensor
 

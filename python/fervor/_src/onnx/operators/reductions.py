@@ -8,8 +8,8 @@ from typing import Any
 
 import fervor as fv
 from fervor._src import basic
+from fervor._src.basic import widened
 from fervor._src.dtypes import DType, integer_range
-from fervor._src.onnx.operators.activations import widened
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.onnx.values import Array
 from fervor._src.ops.reductions import running

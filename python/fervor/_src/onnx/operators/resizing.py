@@ -12,8 +12,8 @@ import numpy as np
 
 import fervor as fv
 from fervor._src import basic
+from fervor._src.basic import widened
 from fervor._src.dtypes import DType
-from fervor._src.onnx.operators.activations import widened
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.onnx.values import Array
 from fervor._src.shapes import as_axes

@@ -10,8 +10,8 @@ from typing import Any
 
 import fervor as fv
 from fervor._src import basic
+from fervor._src.basic import widened
 from fervor._src.dtypes import DType
-from fervor._src.onnx.operators.activations import widened
 from fervor._src.onnx.operators.indexing import checked_indices
 from fervor._src.onnx.operators.resizing import cubic_weight
 from fervor._src.onnx.registry import Call, operator

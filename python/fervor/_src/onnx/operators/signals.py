@@ -8,9 +8,9 @@ from typing import Any
 
 import fervor as fv
 from fervor._src import basic
+from fervor._src.basic import widened
 from fervor._src.dtypes import DType
 from fervor._src.onnx import values
-from fervor._src.onnx.operators.activations import widened
 from fervor._src.onnx.operators.layout import padded
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.onnx.values import Array
