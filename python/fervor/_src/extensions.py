@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fervor._core import compiler_path
+from fervor._src.backend.compiler import identity
 
 SUFFIXES = (".mojo", ".🔥")
 _CACHE_NAME = "__mojocache__"
@@ -31,19 +32,8 @@ def _importable_files(root: Path) -> Iterator[Path]:
                 yield Path(folder, name)
 
 
-def _toolchain() -> str:
-    """Describes the compiler, and the CPU, all of whose features the code may use."""
-    compiler = Path(compiler_path())
-    files = [compiler, *sorted(compiler.parent.parent.glob("lib/fervor/*.*"))]
-    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    features = ""
-    with contextlib.suppress(OSError), open("/proc/cpuinfo") as lines:
-        features = next((line for line in lines if line.startswith(("flags", "Features"))), "")
-    return f"{stamps} {features}"
-
-
 def _library_name(name: str, source: Path) -> str:
-    digest = hashlib.sha256(os.fsencode(f"{_toolchain()}\0{source.name}\0"))
+    digest = hashlib.sha256(os.fsencode(f"{identity()}\0{source.name}\0"))
     for file in _importable_files(source.parent):
         # If the compiler needs a file that cannot be read, it says so.
         with contextlib.suppress(OSError):

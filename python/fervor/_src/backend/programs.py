@@ -11,17 +11,7 @@ from collections.abc import Callable, Sequence
 
 from fervor._core import Buffer, Executable, read_cache, write_cache
 from fervor._src.backend.compiler import extra_flags, identity, run_compiler
-
-Stamp = tuple[int, int, int] | None
-
-
-def _stamp(path: str) -> Stamp:
-    """A cheap sign of change. The time comes first, and is one that no tool can set."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ctime_ns, status.st_size, status.st_ino
+from fervor._src.backend.stamps import Stamp, is_settled, stamp_of
 
 
 def _digest(path: str) -> str | None:
@@ -47,15 +37,14 @@ class _Build:
 
     def __init__(self, plan: bytes, digests: dict[str, str | None]) -> None:
         self.plan, self.executable, self.digests = plan, Executable(plan), digests
-        self.stamps: list[Stamp] = []
+        self.stamps: list[Stamp | None] = []
 
     def is_current(self) -> bool:
-        stamps = [_stamp(path) for path in self.digests]
+        stamps = [stamp_of(path) for path in self.digests]
         if stamps != self.stamps:
             if any(_digest(path) != digest for path, digest in self.digests.items()):
                 return False
-            # A file's clock ticks coarsely, so a fresh stamp could survive another edit.
-            if all(stamp is None or stamp[0] < time.time_ns() - 20_000_000 for stamp in stamps):
+            if all(stamp is None or is_settled(stamp) for stamp in stamps):
                 self.stamps = stamps
         return True
 
@@ -85,7 +74,7 @@ def _load(text: str, fuse: bool) -> _Build:
     digests |= {path: _digest(path) for path in json.loads(build.executable.report)["dependencies"]}
     for path in filter(os.path.isfile, digests):
         # Of a file that was saved meanwhile, it is unknown which version was compiled.
-        if (stamp := _stamp(path)) and started < stamp[0] <= max(finished, time.time_ns()):
+        if (stamp := stamp_of(path)) and started < stamp[0] <= max(finished, time.time_ns()):
             digests[path] = "changed while it was compiled"
     write_cache(key, json.dumps(digests).encode() + b"\n" + plan)
     return build

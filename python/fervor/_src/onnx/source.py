@@ -6,7 +6,6 @@ import functools
 import hashlib
 import json
 import os
-import time
 import weakref
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,11 +13,11 @@ from typing import Any
 
 from fervor._core import read_cache, write_cache
 from fervor._src.backend.compiler import extra_flags, identity
+from fervor._src.backend.stamps import Stamp, is_settled, stamp_of
 from fervor._src.onnx.structure import Network, Port
 
 _MOST_HASHED = 1 << 22
 """A larger file is known by its place and its times, which is quicker than reading it."""
-_CLOCK_TICK = 20_000_000
 
 
 @dataclass
@@ -31,18 +30,10 @@ class Summary:
     about: dict[str, Any]
 
 
-def _stamp(file: str | int) -> list[int] | None:
-    try:
-        status = os.stat(file)
-    except OSError:
-        return None
-    return [status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino]
-
-
 @functools.cache
 def _importer_identity() -> str:
     sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    return f"{identity()}{[_stamp(str(source)) for source in sources]}"
+    return f"{identity()}{[stamp_of(str(source)) for source in sources]}"
 
 
 class Source:
@@ -51,7 +42,7 @@ class Source:
         self.path = os.fsdecode(model) if isinstance(model, str | os.PathLike) else None
         self._content = model
         self._descriptor: int | None = None
-        self._stamp: list[int] | None = None
+        self._stamp: Stamp | None = None
         self._network: Network | None = None
         self._name: str | None = None
         if self.path is not None:
@@ -73,8 +64,8 @@ class Source:
             # The file stays open, so that it can be read later even if it has been deleted.
             self._descriptor = os.dup(file.fileno())
         weakref.finalize(self, os.close, self._descriptor)
-        self._stamp = _stamp(self._descriptor)
-        if self._stamp and self._stamp[0] < time.time_ns() - _CLOCK_TICK:
+        self._stamp = stamp_of(self._descriptor)
+        if self._stamp and is_settled(self._stamp):
             self._name = f"{path}\0{self._stamp}"
 
     def key(self, *parts: object) -> str | None:
@@ -88,7 +79,7 @@ class Source:
         if not (key := self.key()) or (entry := read_cache(key)) is None:
             return None
         facts, stamps = json.loads(entry)
-        if any(_stamp(file) != stamp for file, stamp in stamps.items()):
+        if any(stamp_of(file) != stamp for file, stamp in stamps.items()):
             return None
         self._name = f"{self._name}{stamps}"
         about = facts.pop("about")
@@ -104,8 +95,8 @@ class Source:
             graph.outputs,
             network.about,
         )
-        stamps = {file: _stamp(file) for file in network.files}
-        if any(not each or each[0] > time.time_ns() - _CLOCK_TICK for each in stamps.values()):
+        stamps = {file: stamp_of(file) for file in network.files}
+        if not all(each and is_settled(each) for each in stamps.values()):
             self._name = None
         if key := self.key():
             write_cache(key, json.dumps([asdict(summary), stamps]).encode())
@@ -117,7 +108,7 @@ class Source:
             from fervor._src.onnx.loading import load_network
 
             if self._descriptor is not None:
-                now = _stamp(self._descriptor)
+                now = stamp_of(self._descriptor)
                 if not now or not self._stamp or now[1:] != self._stamp[1:]:
                     raise RuntimeError(f"{self.path!r} has changed since the session was made")
             content = self._content if self._descriptor is None else self._descriptor
