@@ -119,10 +119,6 @@ def alias(x: Tensor) -> Tensor:
     return result
 
 
-def leak_error(trace: Trace) -> Exception:
-    return trace.ended_error()
-
-
 def bind_all(primitive: Primitive, operands: Sequence[Tensor], params: Params) -> list[Tensor]:
     """Hands a primitive to the innermost trace that it involves, or else computes it."""
     top: Trace | None = state.staging
@@ -130,7 +126,7 @@ def bind_all(primitive: Primitive, operands: Sequence[Tensor], params: Params) -
         trace = x._trace
         if trace is not None:
             if not trace.is_active:
-                raise leak_error(trace)
+                raise trace.ended_error()
             if top is None or trace.level > top.level:
                 top = trace
     if top is None:
@@ -156,7 +152,7 @@ def buffer_of(x: Tensor, purpose: str) -> Buffer:
         buffer: Buffer = x._data
         return buffer
     if not x._trace.is_active:
-        raise leak_error(x._trace)
+        raise x._trace.ended_error()
     raise TracedValueError(
         f"{purpose} needs the value of a {x._type} tensor, which has none while {x._trace.name} "
         "traces it. To choose between values, use `fervor.where`"

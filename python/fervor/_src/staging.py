@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fervor._src import primitives as p
 from fervor._src import tree
 from fervor._src.agreement import agreed_shapes
-from fervor._src.core import Params, Primitive, Trace, alias, bind_all, leak_error, make_tensor
+from fervor._src.core import Params, Primitive, Trace, alias, bind_all, make_tensor
 from fervor._src.devices import Device, common_device
 from fervor._src.shapes import TensorType, check_size, same_shape
 from fervor._src.sizes import Scope, Size
@@ -151,7 +151,7 @@ class StagingTrace(Trace):
             own: Variable = x._data
             return own
         if x._trace is not None and not x._trace.is_active:
-            raise leak_error(x._trace)
+            raise x._trace.ended_error()
         if id(x._data) not in self.captures:
             self.captures[id(x._data)] = Variable(x._type), alias(x)
         return self.captures[id(x._data)][0]

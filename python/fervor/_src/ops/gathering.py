@@ -10,7 +10,7 @@ from fervor._src.core import known_value
 from fervor._src.dtypes import DType
 from fervor._src.errors import TracedValueError
 from fervor._src.shapes import ShapeLike, as_axis, as_shape, as_sizes, broadcast_shapes, replaced
-from fervor._src.sizes import Shape
+from fervor._src.sizes import Dim, Shape
 from fervor._src.staging import staging_into
 
 if TYPE_CHECKING:
@@ -75,7 +75,15 @@ def slice_update(x: TensorLike, update: TensorLike, start: ShapeLike, size: Shap
     return basic.update(x, basic.broadcast(as_type(update, x.dtype), sizes), starts, [1] * x.ndim)
 
 
-def flat_nonzero(x: Tensor) -> Tensor:
+def true_places(mask: Tensor, count: Dim) -> Tensor:
+    """The positions in a vector of bools, of which `count` are true."""
+    # The elements that are left out all land in one spare slot.
+    slots = basic.apply("select", mask, mask.cumsum() - 1, as_type(count, DType.int64))
+    spare = basic.broadcast(basic.constant(0, DType.int64), (count + 1,))
+    return basic.slice_axis(basic.scatter(spare, slots, basic.iota(mask.shape[0]), 0), 0, 0, count)
+
+
+def _flat_nonzero(x: Tensor) -> Tensor:
     """The row-major positions of the elements that are not zero."""
     x = known_value(x)
     if x._trace is not None and x._trace.is_active:
@@ -85,17 +93,13 @@ def flat_nonzero(x: Tensor) -> Tensor:
         )
     with staging_into(None):
         mask = basic.cast(x, DType.bool).flatten()
-        count = int(mask.sum())
-        # The elements that are left out all land in one spare slot.
-        slots = basic.apply("select", mask, mask.cumsum() - 1, basic.constant(count, DType.int64))
-        spare = basic.broadcast(basic.constant(0, DType.int64), (count + 1,))
-        return basic.slice_axis(basic.scatter(spare, slots, basic.iota(len(mask)), 0), 0, 0, count)
+        return true_places(mask, int(mask.sum()))
 
 
 def nonzero(x: TensorLike) -> tuple[Tensor, ...]:
     """The indices of the elements that are not zero, a tensor for each axis. It needs values."""
     x = as_tensor(x)
-    rest = flat_nonzero(x)
+    rest = _flat_nonzero(x)
     indices = []
     for size in x.shape[:0:-1]:
         indices.append(rest % size)

@@ -57,12 +57,12 @@ def measure(engine: Engine, prompt_tokens: int, new_tokens: int, rounds: int) ->
     """The best round's tokens per second. Each has a new prompt, so that none is in the cache."""
     if prompt_tokens + new_tokens >= engine.context:
         raise ValueError(f"the tokens do not fit in the model's context of {engine.context}")
-    words, chooser = engine.encode(__doc__ + (measure.__doc__ or "")), random.Random(0)
+    ids, chooser = range(engine.vocabulary), random.Random(0)
     sampling = Sampling(max_new_tokens=1 + new_tokens, temperature=0, ignore_eos=True)
     first_only = Sampling(max_new_tokens=1, temperature=0, ignore_eos=True)
 
     def seconds(settings: Sampling) -> float:
-        prompt, start = chooser.choices(words, k=prompt_tokens), time.perf_counter()
+        prompt, start = chooser.choices(ids, k=prompt_tokens), time.perf_counter()
         list(engine.submit(prompt, settings))
         return time.perf_counter() - start
 

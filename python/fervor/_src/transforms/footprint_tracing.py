@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fervor._src import tree
 from fervor._src.autograd.cells import STATE, Cell, Role, is_state, role_of
-from fervor._src.autograd.effects import ABSENT, Effects, Slots, Stateful
+from fervor._src.autograd.effects import ABSENT, Effects, Slots
 from fervor._src.autograd.record import RECORDING, Pull, Step, recording, source_of
 from fervor._src.convert import as_tensor, is_array
 from fervor._src.core import alias, make_tensor
@@ -225,7 +225,7 @@ def _pull_for(graph: Graph, scope: Scope, sizes: Sequence[int]) -> Pull:
 
 def keep_state(value: Any) -> tuple[list[Tensor], Template]:
     """Like `take_tensors`, but modules and state tensors stay the objects that they are."""
-    leaves, structure = tree.tree_flatten(value, lambda node: isinstance(node, Stateful))
+    leaves, structure = tree.tree_flatten(value, is_stateful)
     others = {i: leaf for i, leaf in enumerate(leaves) if is_state(leaf) or not is_array(leaf)}
     tensors = [alias(as_tensor(leaf)) for i, leaf in enumerate(leaves) if i not in others]
     return tensors, Template(structure, others)

@@ -15,22 +15,15 @@ from fervor._src.onnx.operators.casts import numbers
 from fervor._src.onnx.registry import Call, operator
 from fervor._src.tensor import Tensor
 
-
-def _whole_stays(function: Callable[[Tensor], Tensor]) -> Callable[[Tensor], Tensor]:
-    return lambda x: function(x) if x.dtype.is_float() else x
-
-
 _UNARY: dict[str, Callable[[Tensor], Tensor]] = {
     name: getattr(fv, name.lower())
     for names in (
         "Abs Neg Sign Reciprocal Sqrt Exp Expm1 Log Log1p Erf Sigmoid Relu Softplus",
+        "Floor Ceil Round",
         "Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh",
     )
     for name in names.split()
 } | {
-    "Floor": _whole_stays(fv.floor),
-    "Ceil": _whole_stays(fv.ceil),
-    "Round": _whole_stays(fv.round),
     "Not": fv.logical_not,
     "BitwiseNot": fv.bitwise_not,
 }

@@ -10,22 +10,14 @@ import fervor as fv
 from fervor._src import basic
 from fervor._src.dtypes import DType
 from fervor._src.onnx.registry import Call, operator
+from fervor._src.ops.gathering import true_places
 from fervor._src.shapes import as_axis, replaced
 from fervor._src.sizes import Dim, product, same
 from fervor._src.tensor import Tensor
 
 
 def _true_places(call: Call, mask: Tensor) -> Tensor:
-    """The positions in a vector of bools."""
-    count = call.interpreter.count(fv.sum(mask))
-    # The elements that are left out all land in one spare slot.
-    slots = fv.where(mask, fv.cumsum(mask) - 1, count)
-    spare = fv.zeros((count + 1,), dtype=DType.int64)
-    return basic.slice_axis(basic.scatter(spare, slots, basic.iota(mask.shape[0]), 0), 0, 0, count)
-
-
-def _flat(x: Tensor) -> Tensor:
-    return basic.reshape(x, (product(x.shape),))
+    return true_places(mask, call.interpreter.count(fv.sum(mask)))
 
 
 def _coordinates(places: Tensor, shape: Sequence[Dim]) -> list[Tensor]:
@@ -34,7 +26,7 @@ def _coordinates(places: Tensor, shape: Sequence[Dim]) -> list[Tensor]:
 
 @operator("NonZero")
 def nonzero(call: Call, x: Tensor) -> Tensor:
-    places = _true_places(call, _flat(x.cast(DType.bool)))
+    places = _true_places(call, fv.flatten(x.cast(DType.bool)))
     if x.ndim == 0:
         return fv.zeros((0, places.shape[0]), dtype=DType.int64)
     return fv.stack(_coordinates(places, x.shape))
@@ -44,7 +36,7 @@ def nonzero(call: Call, x: Tensor) -> Tensor:
 def compress(call: Call, x: Tensor, condition: Tensor) -> Tensor:
     axis = call.get("axis", None)
     return fv.gather(
-        _flat(x) if axis is None else x, _true_places(call, _flat(condition)), axis or 0
+        fv.flatten(x) if axis is None else x, _true_places(call, fv.flatten(condition)), axis or 0
     )
 
 
@@ -63,7 +55,7 @@ def _row_order(rows: Tensor) -> Tensor:
 @operator("Unique")
 def unique(call: Call, x: Tensor) -> tuple[Tensor, ...]:
     if (axis := call.get("axis", None)) is None:
-        x, axis = _flat(x), 0
+        x, axis = fv.flatten(x), 0
     axis = as_axis(axis, x.ndim)
     length = x.shape[axis]
     rows = basic.move_axis(x.detach(), axis, 0).reshape((length, product(replaced(x.shape, axis))))
@@ -123,6 +115,6 @@ def non_max_suppression(call: Call, boxes: Tensor, scores: Tensor, *settings: An
 
     eligible = ~fv.is_nan(scores) if floor is None else scores > floor
     start = fv.constant(0), eligible, fv.full(scores.shape, count, dtype=DType.int64)
-    picks = _flat(fv.while_loop(lambda s: (s[0] < most) & fv.any(s[1]), step, start)[2])
+    picks = fv.flatten(fv.while_loop(lambda s: (s[0] < most) & fv.any(s[1]), step, start)[2])
     found = _true_places(call, picks < count)
     return fv.stack([*_coordinates(found // count, (batch, classes)), picks[found]], 1)
