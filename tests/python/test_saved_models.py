@@ -7,6 +7,7 @@ import platform
 import struct
 import subprocess
 import sys
+from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -84,6 +85,15 @@ def test_loading_needs_no_compiler_and_no_cache(saved):
 def test_wrong_arguments_are_named(saved, args, kwargs, error, message):
     with pytest.raises(error, match=message):
         fv.load(saved)(*args, **kwargs)
+
+
+def test_each_key_of_a_result_keeps_its_value(tmp_path):
+    def function(x):
+        return OrderedDict(z=x + 1, a=x + 2), {"z": x + 3, "a": x + 4, 7: x + 5}
+
+    fv.compile(function).save(tmp_path / "m", fv.zeros(()))
+    results = fv.tree_map(float, fv.load(tmp_path / "m")(fv.zeros(())))
+    assert results == ({"z": 1, "a": 2}, {"z": 3, "a": 4, 7: 5})
 
 
 def test_what_python_decided_is_checked(tmp_path):

@@ -10,7 +10,10 @@ from fervor._src.tensor import Tensor
 
 
 def describe_layout(value: Any) -> Any:
-    """A class of the user's, such as a named tuple, becomes a tuple of its leaves."""
+    """A class of the user's, such as a named tuple, becomes a tuple of its leaves.
+
+    The keys of each dict must be in the order of its leaves, as they are after `tree.build`.
+    """
     if isinstance(value, Tensor):
         return "tensor"
     if value is None or isinstance(value, bool | int | float | str):
@@ -18,7 +21,7 @@ def describe_layout(value: Any) -> Any:
     if isinstance(value, dict):
         if not all(isinstance(key, int | str) for key in value):
             raise TypeError("the keys of a saved model's results must be strings or integers")
-        return {"dict": [[key, describe_layout(value[key])] for key in sorted(value)]}
+        return {"dict": [[key, describe_layout(item)] for key, item in value.items()]}
     items = value if isinstance(value, list | tuple) else tree.tree_leaves(value)
     if len(items) == 1 and items[0] is value:
         raise TypeError(f"a saved model cannot return a {type(value).__name__}")
