@@ -98,6 +98,18 @@ def test_a_manual_update_leaves_earlier_values_alone():
     assert_allclose(x.grad, 0)
 
 
+def test_assigning_an_array_copies_it():
+    array = W.copy()
+    copied, through_data, with_gradient, whole = (leaf(0 * W) for _ in range(4))
+    copied.copy_(array)
+    through_data.data = with_gradient.grad = array
+    with fv.no_grad():
+        whole[...] = array
+    array[...] = 0
+    for x in (copied, through_data, with_gradient.grad, whole):
+        assert_allclose(x, W)
+
+
 def test_backward_frees_the_record():
     x, probe = leaf(X), np.ones_like(X)
     held = weakref.ref(probe)

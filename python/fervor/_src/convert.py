@@ -12,7 +12,7 @@ from fervor._core import Buffer
 from fervor._src import basic, tensor
 from fervor._src import primitives as p
 from fervor._src.core import bind, buffer_of, make_tensor
-from fervor._src.devices import default, device_named
+from fervor._src.devices import HOST, default, device_named
 from fervor._src.dtypes import BY_CODE, DType, as_dtype, integer_range, promote
 from fervor._src.shapes import TensorType, check_size
 from fervor._src.sizes import Dim, Size
@@ -160,6 +160,14 @@ def as_tensor(value: TensorLike) -> Tensor:
     if is_array(value):
         return from_dlpack(value)
     raise TypeError(f"expected a tensor, an array or a number, but got {_describe(value)}")
+
+
+def unshared(value: TensorLike) -> TensorLike:
+    """The same value, which no later write to its owner's array can reach."""
+    if not is_array(value) or isinstance(value, tensor.Tensor | np.generic):
+        return value
+    x = as_tensor(value)
+    return basic.cast(as_tensor(x.to_numpy().copy()), x.dtype) if x.device is HOST else x
 
 
 def as_float(value: TensorLike) -> Tensor:

@@ -315,7 +315,7 @@ class Tensor:
         return indexing.get(self, subscript)
 
     def __setitem__(self, subscript: Any, value: TensorLike) -> None:
-        cells.replace(self, indexing.put(self, subscript, value, add=False))
+        cells.replace(self, indexing.put(self, subscript, convert.unshared(value), add=False))
 
     @property
     def at(self) -> indexing.At:

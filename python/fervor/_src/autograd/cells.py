@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fervor._src import basic
 from fervor._src.autograd.effects import Slots, is_outermost
 from fervor._src.autograd.record import RECORDING, Step, blocked, unrecorded
-from fervor._src.convert import TensorLike, as_type
+from fervor._src.convert import TensorLike, as_type, unshared
 from fervor._src.core import Params, Primitive, Trace, alias, bind_all, known_value, make_tensor
 from fervor._src.errors import TracedValueError
 from fervor._src.state import state
@@ -133,7 +133,7 @@ def replace(x: Tensor, value: Tensor) -> None:
 
 def assign(x: Tensor, value: TensorLike) -> Tensor:
     """Gives this tensor new values, in its own dtype and shape, and on its own device."""
-    values = basic.broadcast(as_type(value, x.dtype), x.shape)
+    values = basic.broadcast(as_type(unshared(value), x.dtype), x.shape)
     replace(x, values if state.staging is not None else basic.transfer(values, x.device))
     return x
 
@@ -179,7 +179,7 @@ def get_grad(x: Tensor) -> Tensor | None:
 
 
 def set_grad(x: Tensor, value: TensorLike | None) -> None:
-    gradient = None if value is None else as_type(value, x.dtype)
+    gradient = None if value is None else as_type(unshared(value), x.dtype)
     if gradient is not None and gradient.shape != x.shape:
         raise ValueError(f"a gradient of shape {gradient.shape} does not fit a tensor of {x.shape}")
     if x._trace is STATE:

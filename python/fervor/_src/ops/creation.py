@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fervor._src import basic, tensor
-from fervor._src.convert import TensorLike, as_tensor, as_type, is_array, scalar
+from fervor._src.convert import TensorLike, as_tensor, as_type, scalar, unshared
 from fervor._src.core import alias
-from fervor._src.devices import HOST, DeviceLike, as_device, default_device, defaults
+from fervor._src.devices import DeviceLike, as_device, default_device, defaults
 from fervor._src.dtypes import DType, DTypeLike, as_dtype
 from fervor._src.ops.binary import where
 from fervor._src.shapes import ShapeLike, as_axis, as_shape, replaced
@@ -30,10 +30,7 @@ def constant(
     if device is not None:
         with default_device(device):
             return basic.transfer(constant(value, dtype=dtype), as_device(device))
-    if is_array(value) and not isinstance(value, tensor.Tensor | np.generic):
-        value = as_tensor(value)
-        if value.device is HOST:
-            value = basic.cast(as_tensor(value.to_numpy().copy()), value.dtype)
+    value = unshared(value)
     x = as_tensor(value) if dtype is None else as_type(value, as_dtype(dtype))
     return alias(x) if isinstance(value, tensor.Tensor) else basic.transfer(x, as_device(None))
 
