@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from fervor._src import basic, tree
@@ -22,7 +22,7 @@ from fervor._src.state import state
 from fervor._src.tensor import Tensor
 from fervor._src.transforms.compile import compile
 from fervor.nn._checkpoints import contents_of
-from fervor.nn._module import Module
+from fervor.nn._module import Module, is_module
 from fervor.nn._safetensors import write
 
 __all__ = [
@@ -105,8 +105,7 @@ def broadcast_parameters(parameters: Any, root: int = 0) -> Any:
             value = broadcast(leaf, root)
         return leaf.copy_(value) if is_state(leaf) else value
 
-    given = list(parameters) if isinstance(parameters, Iterator) else parameters
-    return tree.tree_map(copy, given, is_leaf=lambda node: isinstance(node, Module))
+    return tree.tree_map(copy, tree.listed(parameters), is_leaf=is_module)
 
 
 def local_batch(batch: Any, axis: int = 0) -> Any:
@@ -160,7 +159,7 @@ def average_gradients(gradients: Any, *, bucket_bytes: int = _BUCKET_BYTES) -> A
     """
     if operator.index(bucket_bytes) < 1:
         raise ValueError(f"bucket_bytes must be positive, not {bucket_bytes}")
-    world.is_data_parallel = True
+    world.is_data_parallel, gradients = True, tree.listed(gradients)
     if world.size == 1:
         return gradients
     leaves, structure = tree.tree_flatten(gradients)

@@ -58,6 +58,15 @@ def sharded(values, mesh, specs):
 
 
 @check
+def the_values_of_a_dict_and_generators_count_as_lists(folder):
+    params = {"w": nn.Parameter([RANK + 1.0])}
+    distributed.broadcast_parameters(params.values())
+    assert params["w"].item() == 1
+    (mean,) = distributed.average_gradients(fv.constant([2.0 * RANK]) for _ in params)
+    assert mean.item() == distributed.world_size() - 1
+
+
+@check
 def data_parallel_training_equals_one_process(folder):
     x, y = arrays((8, 6), (8, 2))
 

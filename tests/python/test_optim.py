@@ -109,6 +109,17 @@ def test_clipping():
     assert_allclose(w.grad, np.array([1.5, -1.75]))
 
 
+def test_the_values_of_a_dict_and_generators_count_as_lists():
+    params = {"w": nn.Parameter([0.0, 0.0])}
+    params["w"].grad = [3, -4]
+    assert optim.global_norm(x.grad for x in params.values()).item() == 5
+    assert optim.clip_grad_norm_(params.values(), 2.5).item() == 5
+    optim.SGD(params.values(), lr=1).step()
+    assert_allclose(params["w"], np.array([-1.5, 2]))
+    with pytest.raises(TypeError, match="a set is no pytree"):
+        optim.clip_grad_norm_(set(params.values()), 1)
+
+
 @pytest.mark.parametrize(
     ("action", "error", "message"),
     [

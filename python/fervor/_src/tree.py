@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set, ValuesView
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from fervor._core import Pytrees
@@ -115,6 +115,13 @@ def tree_unflatten(treedef: PyTreeDef, leaves: Iterable[Any]) -> Any:
 
 def tree_leaves(tree: Any, is_leaf: IsLeaf = None) -> list[Any]:
     return tree_flatten(tree, is_leaf)[0]
+
+
+def listed(items: Any) -> Any:
+    """An iterator or a dict's values as a list. As they are, they would pass for one leaf."""
+    if isinstance(items, Set):
+        raise TypeError(f"a {type(items).__name__} is no pytree: give its tensors in a list")
+    return list(items) if isinstance(items, Iterator | ValuesView) else items
 
 
 def tree_structure(tree: Any, is_leaf: IsLeaf = None) -> PyTreeDef:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator
 from typing import Any
 
 from fervor._src import tree
@@ -63,7 +62,7 @@ def _limit(value: TensorLike) -> Tensor:
 
 def _floats(grads: Any) -> tuple[list[Tensor], Any]:
     """The tensors of floats, and a function that puts others in their places."""
-    leaves, structure = tree.tree_flatten(grads)
+    leaves, structure = tree.tree_flatten(tree.listed(grads))
     chosen = [is_array(x) and as_tensor(x).dtype.is_float() for x in leaves]
 
     def rebuild(tensors: list[Tensor]) -> Any:
@@ -94,7 +93,7 @@ def clip_by_value(grads: Any, clip_value: TensorLike) -> Any:
 
 
 def _with_gradients(parameters: Any) -> list[Tensor]:
-    leaves = tree.tree_leaves(list(parameters) if isinstance(parameters, Iterator) else parameters)
+    leaves = tree.tree_leaves(tree.listed(parameters))
     return list({id(x): x for x in leaves if isinstance(x, Tensor) and x.grad is not None}.values())
 
 

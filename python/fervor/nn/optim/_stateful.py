@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fervor._src import tree
@@ -77,10 +77,6 @@ def _is_groups(params: Any) -> bool:
     )
 
 
-def _listed(params: Any) -> Any:
-    return list(params) if isinstance(params, Iterator) else params
-
-
 class Optimizer(Stateful):
     """`params` is a module, its `parameters()`, a pytree, or a list of dicts as in PyTorch.
 
@@ -93,9 +89,9 @@ class Optimizer(Stateful):
     """The tensors that it keeps beside each parameter. They start as zeros."""
 
     def __init__(self, params: Any, **settings: Any) -> None:
-        params = _listed(params)
+        params = tree.listed(params)
         groups = params if _is_groups(params) else [{"params": params}]
-        parts = [_listed(group["params"]) for group in groups]
+        parts = [tree.listed(group["params"]) for group in groups]
         tensors = [x for x in tree.tree_leaves(parts) if isinstance(x, Tensor)]
         self._step = new_state(constant(0, device=tensors[0].device if tensors else None), BUFFER)
         nodes, self._structure = tree.tree_flatten(parts, is_module)
@@ -178,7 +174,7 @@ class Optimizer(Stateful):
         if grads is None:
             return [x.grad for x in self._parameters]
         parts = tree.build(self._structure, iter(self._nodes))
-        grads = list(grads) if self._has_groups else [_listed(grads)]
+        grads = list(grads) if self._has_groups else [tree.listed(grads)]
         found: dict[int, Tensor] = {}
         for x, g in zip(tree.tree_leaves(parts), gradient_leaves(parts, grads), strict=True):
             if g is not None and is_state(x):
@@ -257,7 +253,7 @@ class SGD(Optimizer):
         weight_decay: float = 0.0,
         nesterov: bool = False,
     ) -> None:
-        params = _listed(params)
+        params = tree.listed(params)
         groups = params if _is_groups(params) else []
         has_momentum = momentum or any(group.get("momentum") for group in groups)
         if nesterov and not has_momentum:
