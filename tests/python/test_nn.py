@@ -228,6 +228,7 @@ def test_nf4_rounds_to_the_nearest_code():
         (lambda: nn.BatchNorm(4)(X[:1]), ValueError, "two values"),
         (lambda: nn.MultiHeadAttention(5, 2), ValueError, "heads"),
         (lambda: nn.Conv2d(3, 4, 3, groups=2), ValueError, "groups"),
+        (lambda: nn.Flatten(1, 0)(X), ValueError, "comes after"),
         (lambda: nn.Dropout(1.5), ValueError, "probability"),
         (lambda: nn.Module()(X), NotImplementedError, "forward"),
     ],

@@ -9,8 +9,8 @@ from fervor._src.devices import defaults
 from fervor._src.dtypes import DTypeLike, working_type
 from fervor._src.ops.creation import ones, zeros
 from fervor._src.ops.random import gaussian
-from fervor._src.shapes import as_axis, as_shape
-from fervor._src.sizes import product
+from fervor._src.ops.views import flatten
+from fervor._src.shapes import as_shape
 from fervor._src.tensor import Tensor
 from fervor.nn import functional as F
 from fervor.nn._module import Module, Parameter
@@ -72,9 +72,7 @@ class Flatten(Module):
         self.start_dim, self.end_dim = start_dim, end_dim
 
     def forward(self, x: TensorLike) -> Tensor:
-        x = as_tensor(x)
-        first, last = as_axis(self.start_dim, x.ndim), as_axis(self.end_dim, x.ndim) + 1
-        return x.reshape(*x.shape[:first], product(x.shape[first:last]), *x.shape[last:])
+        return flatten(x, self.start_dim, self.end_dim)
 
 
 class ReLU(Module):
