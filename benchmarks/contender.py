@@ -157,6 +157,13 @@ def peak_bytes() -> int:
     return 1024 * int(found[1])
 
 
+def answer_questions(answer: Callable[[str, str], object]) -> None:
+    """Says that it is ready, and then answers each line: a measure, and what to measure."""
+    print(0, flush=True)
+    for line in sys.stdin:
+        print(answer(*line.strip().split(" ", 1)), flush=True)
+
+
 class Prepared:
     """A workload that has been compiled, run once and checked."""
 
@@ -207,10 +214,7 @@ def main() -> None:
     }
     library = libraries[sys.argv[1]]()
     prepared = functools.lru_cache(maxsize=1)(lambda name: Prepared(library, name))
-    print(0, flush=True)
-    for line in sys.stdin:
-        measure, name = line.strip().split(" ", 1)
-        print(getattr(prepared(name), measure)(), flush=True)
+    answer_questions(lambda measure, name: getattr(prepared(name), measure)())
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from contender import mean_seconds, peak_bytes
+from contender import answer_questions, mean_seconds, peak_bytes
 
 MODELS = Path(__file__).resolve().parent.parent / "build/models"
 WORKLOADS: dict[str, list[tuple[int, ...]]] = {
@@ -76,10 +76,7 @@ class Runtime:
 
 def main() -> None:
     runtime = Runtime(sys.argv[1])
-    print(0, flush=True)
-    for line in sys.stdin:
-        measure, workload = line.strip().split(" ", 1)
-        print(getattr(runtime, measure)(workload), flush=True)
+    answer_questions(lambda measure, workload: getattr(runtime, measure)(workload))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import time
 from typing import Any
 
 import training_workloads as workloads
-from contender import mean_seconds, peak_bytes
+from contender import answer_questions, mean_seconds, peak_bytes
 
 
 class Training:
@@ -48,10 +48,7 @@ class Training:
 def main() -> None:
     library = importlib.import_module(f"training_{sys.argv[1].lower()}")
     training = functools.lru_cache(maxsize=1)(lambda name: Training(library, name))
-    print(0, flush=True)
-    for line in sys.stdin:
-        measure, name = line.strip().split(" ", 1)
-        print(getattr(training(name), measure)(), flush=True)
+    answer_questions(lambda measure, name: getattr(training(name), measure)())
 
 
 if __name__ == "__main__":
