@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from checks import assert_same, exact, sample
-from device_graphs import GRAPHS, INDICES, WHOLE, custom, softmax
+from device_graphs import GRAPHS, INDICES, KERNELS, WHOLE, custom, softmax
 
 import fervor as fv
 
@@ -127,6 +127,13 @@ def test_where_custom_kernels_run(gpu):
     assert_same(fused(fv.gpu(X)), (X * 2 + 1) * 3)
     assert len(fused.explain(fv.gpu(X)).kernels) == 1
     assert_same(custom("mirrored", fv.constant(X[0])), X[0, ::-1])
+
+
+def test_a_kernel_without_operands_runs_where_it_is_told(gpu):
+    type = fv.graph.TensorType(fv.float32, (3,))
+    for device in (fv.CPU(), gpu, fv.CPU()):
+        y = fv.call_custom_kernel("sevens", KERNELS, [], type, device)
+        assert y.device == device and y.tolist() == [7, 7, 7]
 
 
 def test_custom_kernels_fail_as_on_the_host(gpu):

@@ -41,6 +41,16 @@ struct Target:
         foreach[target=target](body, y)
 
 
+@compiler.register("sevens")
+struct Sevens:
+    @staticmethod
+    def execute(y: OutputTensor[rank=1]):
+        def body[width: Int](index: IndexList[1]) -> SIMD[y.dtype, width]:
+            return 7
+
+        foreach(body, y)
+
+
 @compiler.register("mirrored")
 struct Mirrored:
     @staticmethod

@@ -12,6 +12,7 @@ from fervor._src.backend.canonical import FORMS
 from fervor._src.backend.placement import runner
 from fervor._src.backend.programs import Program, program_for
 from fervor._src.core import RUNNERS, Params, Primitive, alias, make_tensor
+from fervor._src.devices import Device
 from fervor._src.dtypes import DType
 from fervor._src.shapes import TensorType, check_size
 from fervor._src.sharding.partition import PartitionedRunner, run_at_once
@@ -81,9 +82,11 @@ def _prepare(primitive: Primitive, operands: Sequence[Tensor], params: Params) -
     return _Launch(program, reshapes, tuple(free), results)
 
 
-def _launch(primitive: Primitive, operands: Sequence[Tensor], params: Params) -> list[Tensor]:
+def _launch(
+    primitive: Primitive, operands: Sequence[Tensor], params: Params, place: Device | None = None
+) -> list[Tensor]:
     # Every uncompiled operation passes here, so it avoids comprehensions, which cost a call each.
-    buffers, key = [], [primitive, *params.values()]
+    buffers, key = [], [primitive, place, *params.values()]
     for x in operands:
         buffers.append(x._data)
         key.append(x._data.signature)
@@ -130,6 +133,11 @@ def _concat(primitive: Primitive, operands: Sequence[Tensor], params: Params) ->
     return _launch(primitive, operands, params) if len(operands) > 1 else list(operands)
 
 
+def _custom(primitive: Primitive, operands: Sequence[Tensor], params: Params) -> list[Tensor]:
+    """Without operands only its results' types name the device, and types compare without that."""
+    return _launch(primitive, operands, params, params["results"][0].device)
+
+
 def _call(primitive: Primitive, operands: Sequence[Tensor], params: Params) -> list[Tensor]:
     body: Graph = params["body"]
     if not body.outputs:
@@ -161,6 +169,7 @@ def install() -> None:
             p.bitcast: _bitcast,
             p.transfer: _transfer,
             p.concat: _concat,
+            p.custom: _custom,
             p.call: _call,
             p.operation: _operation,
         }
