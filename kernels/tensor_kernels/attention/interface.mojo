@@ -7,7 +7,7 @@ tokens before their heads.
 from std.ffi import external_call
 from tensor import InputTensor, OutputTensor
 from ..callbacks import Callback, callback, read_block
-from ..launch import Address, Launch
+from ..launch import Launch
 from ..matmul import Block
 
 # The `batch` of a block says which operand it is of.

@@ -1,6 +1,5 @@
 """The gradient of a 3 x 3 filter, by the transposes of Winograd's transforms."""
 
-from ..launch import Address
 from ..matmul.strips import Sums
 from ..matmul.vectors import LANES, PANEL_COLUMNS
 from ..matmul.view import Extent, View, pieces
