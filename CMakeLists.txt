@@ -21,7 +21,7 @@ fervor_dialect(fervor_generated compiler pop POP)
 fervor_dialect(fervor_generated compiler hlcf HLCF)
 fervor_dialect(fervor_generated compiler lit LIT)
 fervor_stage(dialects compiler/dialects)
-foreach(stage syntax sema ownership lower opt elaborate interpret codegen device driver)
+foreach(stage syntax bytecode sema ownership lower opt elaborate interpret codegen device driver)
   fervor_stage(${stage} compiler/${stage})
 endforeach()
 

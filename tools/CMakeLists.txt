@@ -16,7 +16,7 @@ foreach(name ${subcommands})
 endforeach()
 list(TRANSFORM subcommands PREPEND tool_)
 
-fervor_tool(fervor ${subcommands} tool_common driver device sema syntax plan)
+fervor_tool(fervor ${subcommands} tool_common driver device sema bytecode syntax plan)
 fervor_tool(fervor-opt)
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/compiler/driver/Version.h

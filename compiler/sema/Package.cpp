@@ -235,8 +235,16 @@ LogicalResult writePackage(Sema &sema, ModuleDecl *package, llvm::raw_ostream &o
   mlir::OwningOpRef<lit::DeclOp> root = writeDecl(sema, package);
   std::string payload;
   llvm::raw_string_ostream stream(payload);
-  if (failed(mlir::writeBytecodeToFile(*root, stream, mlir::BytecodeWriterConfig("fervor"))))
+  mlir::BytecodeWriterConfig config("fervor");
+  config.setDesiredBytecodeVersion(bytecode::version);
+  if (failed(mlir::writeBytecodeToFile(*root, stream, config)))
     return failure();
+  // The reader knows only a part of what MLIR can write.
+  mlir::Block readBack;
+  if (failed(bytecode::Reader(sema.context).open(payload, readBack))) {
+    sema.error(package->location) << "this package holds IR that its format cannot store";
+    return failure();
+  }
   Header header{};
   header.version = formatVersion;
   std::memcpy(header.signature, magic.data(), magic.size());
@@ -247,12 +255,7 @@ LogicalResult writePackage(Sema &sema, ModuleDecl *package, llvm::raw_ostream &o
 }
 
 PackageReader::PackageReader(Sema &sema, std::unique_ptr<llvm::MemoryBuffer> file)
-    : sema(sema), file(std::move(file)), config(sema.context, /*verifyAfterParse=*/false) {}
-
-PackageReader::~PackageReader() {
-  if (bytecode)
-    (void)bytecode->finalize([](mlir::Operation *) { return false; });
-}
+    : sema(sema), file(std::move(file)), bytecode(sema.context, lit::DeclOp::getOperationName()) {}
 
 std::unique_ptr<PackageReader> PackageReader::open(Sema &sema, StringRef path) {
   TimeScope time("reading packages");
@@ -268,18 +271,14 @@ std::unique_ptr<PackageReader> PackageReader::open(Sema &sema, StringRef path) {
     return refuse(fault);
   FileFacts::noteContent(path, bytes);
   auto reader = std::make_unique<PackageReader>(sema, std::move(*file));
-  reader->bytecode.emplace(llvm::MemoryBufferRef(bytes.substr(sizeof(Header)), path),
-                           reader->config, /*lazyLoad=*/true);
-  if (failed(reader->bytecode->readTopLevel(&reader->contents)) || reader->contents.empty() ||
-      !isDeclaration(reader->contents.front()))
+  if (failed(reader->bytecode.open(bytes.substr(sizeof(Header)), reader->contents)) ||
+      reader->contents.empty() || !isDeclaration(reader->contents.front()))
     return refuse("it is damaged; precompile it again");
   return reader;
 }
 
 mlir::Block *PackageReader::materialize(lit::DeclOp op) {
-  if (bytecode->isMaterializable(op) &&
-      failed(bytecode->materialize(
-          op, [](mlir::Operation *nested) { return !isa<lit::DeclOp>(nested); }))) {
+  if (failed(bytecode.materialize(op))) {
     reportDamage(sema, op);
     return nullptr;
   }

@@ -1,9 +1,8 @@
 // The `.mojoc` format: a versioned header, then declarations and generators as MLIR bytecode.
 #pragma once
 
+#include "compiler/bytecode/Reader.h"
 #include "compiler/sema/Decl.h"
-#include "mlir/Bytecode/BytecodeReader.h"
-#include "mlir/IR/AsmState.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace fervor::sema {
@@ -20,7 +19,6 @@ public:
   /// Null after an error.
   static std::unique_ptr<PackageReader> open(Sema &sema, StringRef path);
   PackageReader(Sema &sema, std::unique_ptr<llvm::MemoryBuffer> file);
-  ~PackageReader();
 
   lit::DeclOp root() { return cast<lit::DeclOp>(contents.front()); }
   void readMembers(ScopeDecl *scope);
@@ -33,9 +31,8 @@ private:
 
   Sema &sema;
   std::unique_ptr<llvm::MemoryBuffer> file;
-  mlir::ParserConfig config;
   mlir::Block contents;
-  std::optional<mlir::BytecodeReader> bytecode;
+  bytecode::Reader bytecode;
 };
 
 } // namespace fervor::sema

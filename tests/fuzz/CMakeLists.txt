@@ -41,6 +41,6 @@ fervor_fuzzer(source SourceFuzzer.cpp
   READER compiler/syntax/*.cpp tools/common/ParsedText.cpp tools/format/*.cpp
   STAGES dialects support)
 fervor_fuzzer(package PackageFuzzer.cpp
-  READER compiler/sema/Package.cpp compiler/dialects/kgen/Bytecode.cpp
+  READER compiler/bytecode/*.cpp compiler/sema/Package.cpp compiler/dialects/kgen/Bytecode.cpp
     compiler/dialects/kgen/Param.cpp compiler/dialects/kgen/ParamKinds.cpp
   STAGES sema syntax dialects support)
