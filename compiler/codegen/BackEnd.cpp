@@ -11,6 +11,7 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "support/Timing.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -55,6 +56,19 @@ static void recycleMemory(llvm::Module &module) {
   for (StringRef name : {"malloc", "aligned_alloc", "free"})
     if (llvm::Function *function = module.getFunction(name))
       function->setName("fervor_" + name);
+}
+
+static bool holdsMask(llvm::Type *type) {
+  return type->isVectorTy() ? type->isIntOrIntVectorTy(1)
+                            : llvm::any_of(type->subtypes(), holdsMask);
+}
+
+/// With AVX-512, the selector for unoptimised code fails on a call that returns a vector of `i1`.
+/// It leaves any `nocf_check` call to the full selector, and that attribute does nothing else here.
+static void withholdMasksFromFastISel(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *call = dyn_cast<llvm::CallInst>(&instruction); call && holdsMask(call->getType()))
+      call->addFnAttr(llvm::Attribute::NoCfCheck);
 }
 
 struct BackEnd::Translated {
@@ -134,6 +148,10 @@ LogicalResult BackEnd::compile(const Unit &unit, CodeKind kind, SmallVectorImpl<
     sanitizeAddresses(module, *machine);
   if (options.recyclesMemory)
     recycleMemory(module);
+  if (machine->getTargetTriple().isX86())
+    for (llvm::Function &function : module)
+      if (options.optimizationLevel == 0 || function.hasOptNone())
+        withholdMasksFromFastISel(function);
   llvm::raw_svector_ostream out(code);
   if (kind == CodeKind::LLVM) {
     module.print(out, nullptr);
