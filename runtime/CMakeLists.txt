@@ -42,7 +42,7 @@ add_library(fervor_runtime SHARED
   api/Api.cpp api/Context.cpp api/DeviceRun.cpp api/Images.cpp api/Listing.cpp
   api/TensorDevice.cpp
   async/AsyncValue.cpp
-  blocks/Blocks.cpp blocks/Bounds.cpp blocks/Context.cpp blocks/Scheduler.cpp
+  blocks/Blocks.cpp blocks/Bounds.cpp blocks/Continuation.cpp blocks/Scheduler.cpp
   driver/BufferPool.cpp driver/Device.cpp driver/Plugins.cpp driver/Stream.cpp
   executor/Executable.cpp executor/Interruption.cpp executor/Processor.cpp executor/Profile.cpp
   executor/Sizes.cpp model/CInterface.cpp model/Model.cpp

@@ -45,7 +45,7 @@ void Scheduler::run(Grid &work) {
   if (!running)
     return;
   active = this;
-  caller.switchTo(running->context);
+  caller.switchTo(running->continuation);
   active = nullptr;
 }
 
@@ -115,7 +115,7 @@ Scheduler::Fiber *Scheduler::idleFiber() {
     fibers.push_back(std::make_unique<Fiber>());
   Fiber &fiber = *fibers[fibersInUse];
   fiber.place = upcoming;
-  if (fiber.context.prepare(fiberMain, fibersInUse++))
+  if (fiber.continuation.prepare(fiberMain, fibersInUse++))
     return &fiber;
   report(fiber, "", "there is no memory for the thread's stack", FERVOR_HAL_OUT_OF_MEMORY);
   return nullptr;
@@ -127,7 +127,7 @@ inline void Scheduler::switchTo(Fiber *fiber) {
   Fiber *previous = running;
   running = fiber;
   if (fiber != previous)
-    previous->context.switchTo(fiber->context);
+    previous->continuation.switchTo(fiber->continuation);
 }
 
 /// Threads that have started go first, which keeps the fibers few.
@@ -242,7 +242,7 @@ void Scheduler::abort(std::string_view location, std::string_view text, fervor_h
 
 /// Abandons every fiber, so none may own anything at this point.
 void Scheduler::leave() {
-  running->context.switchTo(caller);
+  running->continuation.switchTo(caller);
   __builtin_unreachable();
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/blocks/Blocks.h"
-#include "runtime/blocks/Context.h"
+#include "runtime/blocks/Continuation.h"
 
 #include <array>
 #include <atomic>
@@ -50,7 +50,7 @@ public:
 
 private:
   struct Fiber {
-    Context context;
+    Continuation continuation;
     Fiber *next = nullptr;
     fervor_block_thread_t place{};
     uint32_t polls = 0;
@@ -93,7 +93,7 @@ private:
 
   Grid *grid = nullptr;
   Fiber *running = nullptr;
-  Context caller;
+  Continuation caller;
   Queue ready, idle, atBarrier;
   /// The next thread to start.
   fervor_block_thread_t upcoming{};

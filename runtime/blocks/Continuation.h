@@ -10,19 +10,19 @@
 namespace fervor::runtime {
 
 /// Where suspended code goes on.
-class Context {
+class Continuation {
 public:
-  Context() = default;
-  ~Context();
-  Context(const Context &) = delete;
-  Context &operator=(const Context &) = delete;
+  Continuation() = default;
+  ~Continuation();
+  Continuation(const Continuation &) = delete;
+  Continuation &operator=(const Continuation &) = delete;
 
   /// Makes the next switch to this call `entry`, which must not return, on a stack of its own.
   /// Neighbours should differ in `number`. False if there is no memory.
   bool prepare(void (*entry)(), unsigned number);
 
-  /// Suspends the caller in this context, and resumes `next`.
-  void switchTo(Context &next);
+  /// Suspends the caller here, and resumes `next`.
+  void switchTo(Continuation &next);
 
 private:
   char *mapping = nullptr;
@@ -36,11 +36,11 @@ private:
 #if defined(__x86_64__)
 extern "C" [[gnu::visibility("hidden")]] void fervor_switch_stacks(void **from, void *to);
 
-inline void Context::switchTo(Context &next) {
+inline void Continuation::switchTo(Continuation &next) {
   fervor_switch_stacks(&stackPointer, next.stackPointer);
 }
 #else
-inline void Context::switchTo(Context &next) { swapcontext(&state, &next.state); }
+inline void Continuation::switchTo(Continuation &next) { swapcontext(&state, &next.state); }
 #endif
 
 } // namespace fervor::runtime

@@ -1,10 +1,10 @@
-#include "runtime/blocks/Context.h"
+#include "runtime/blocks/Continuation.h"
 
 #include <algorithm>
 #include <sys/mman.h>
 
 #if defined(__x86_64__)
-// All contexts of a thread share its floating-point modes, so six registers are the whole state.
+// All stacks of a thread share its floating-point modes, so six registers are the whole state.
 asm(R"(
   .pushsection .text
   .globl fervor_switch_stacks
@@ -43,12 +43,12 @@ constexpr size_t staggerBytes = size_t{64} << 10;
 constexpr size_t staggerStep = size_t{7} * 64;
 constexpr size_t mappingBytes = guardBytes + stackBytes + staggerBytes;
 
-Context::~Context() {
+Continuation::~Continuation() {
   if (mapping)
     munmap(mapping, mappingBytes);
 }
 
-bool Context::prepare(void (*entry)(), unsigned number) {
+bool Continuation::prepare(void (*entry)(), unsigned number) {
   if (!mapping) {
     void *fresh = mmap(nullptr, mappingBytes, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
