@@ -1,8 +1,8 @@
 // Memory that each thread keeps between kernels, and gives back when it ends.
+#include "runtime/async/ThreadExit.h"
 #include "runtime/async/ThreadPool.h"
 
 #include <cstdlib>
-#include <pthread.h>
 
 namespace {
 
@@ -16,20 +16,11 @@ struct Slot {
 
 constinit thread_local Slot slots[slotCount] = {};
 
-void releaseSlots(void *) {
+void releaseSlots() {
   for (Slot &slot : slots) {
     std::free(slot.memory);
     slot = {};
   }
-}
-
-void releaseWhenThreadEnds() {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  static pthread_key_t key;
-  static bool hasKey;
-  pthread_once(&once, [] { hasKey = pthread_key_create(&key, releaseSlots) == 0; });
-  if (hasKey)
-    pthread_setspecific(key, slots);
 }
 
 } // namespace
@@ -39,7 +30,7 @@ void *fervor_thread_scratch(int64_t index, int64_t bytes) {
     return nullptr;
   Slot &slot = slots[index];
   if (!slot.memory || slot.bytes < bytes) {
-    releaseWhenThreadEnds();
+    fervor::runtime::ThreadExit<releaseSlots>::arrange();
     std::free(slot.memory);
     slot.bytes = (bytes / alignment + 1) * alignment;
     slot.memory = std::aligned_alloc(alignment, slot.bytes);

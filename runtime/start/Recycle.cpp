@@ -1,8 +1,9 @@
 #include "runtime/start/Recycle.h"
 
+#include "runtime/async/ThreadExit.h"
+
 #include <cstdlib>
 #include <malloc.h>
-#include <pthread.h>
 
 namespace {
 
@@ -24,10 +25,8 @@ struct Shelves {
 };
 
 constinit thread_local Shelves shelves = {};
-pthread_key_t endOfThread;
-bool hasKey;
 
-void emptyShelves(void *) {
+void emptyShelves() {
   shelves.room = 0;
   for (Block *&first : shelves.first)
     while (Block *block = first) {
@@ -36,18 +35,10 @@ void emptyShelves(void *) {
     }
 }
 
-/// No thread may call into a library that has been unloaded.
-[[gnu::destructor]] void forgetThreads() {
-  if (hasKey)
-    pthread_key_delete(endOfThread);
-}
-
 [[gnu::noinline]] void freeAndOpen(void *memory) {
   std::free(memory);
   shelves.isOpened = true;
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, [] { hasKey = pthread_key_create(&endOfThread, emptyShelves) == 0; });
-  if (hasKey && pthread_setspecific(endOfThread, &shelves) == 0)
+  if (fervor::runtime::ThreadExit<emptyShelves>::arrange())
     shelves.room = allowance;
 }
 
