@@ -22,10 +22,7 @@ ElementType toElement(int64_t code) {
 Tensor movedTo(const Tensor &tensor, TensorDevice *device) {
   if (tensor.device == device)
     return tensor;
-  return valueOrRaise([&] {
-    ReleasedGil gil;
-    return TensorDevice::transfer(tensor, device);
-  }());
+  return valueOrRaise(withoutGil([&] { return TensorDevice::transfer(tensor, device); }));
 }
 
 Buffer moveBuffer(const Buffer &buffer, const std::string &device) {

@@ -52,12 +52,6 @@ void create(Model *self, const Ports<int64_t> &inputs, const Ports<std::string> 
   new (self) Model(valueOrRaise(Model::create(std::move(description), std::move(tensors))));
 }
 
-template <typename Action>
-auto withoutGil(Action action) {
-  ReleasedGil gil;
-  return action();
-}
-
 void raiseIfFailed(const Status &status) {
   if (status.code == Status::Code::Failed)
     raise(PyExc_OSError, status.message);
@@ -65,8 +59,22 @@ void raiseIfFailed(const Status &status) {
     raise(status);
 }
 
-Model load(const nb::bytes &path) {
-  Result<Model> model = withoutGil([&] { return Model::load(path.c_str()); });
+std::string toPath(const nb::bytes &bytes) {
+  std::string path(bytes.c_str(), bytes.size());
+  // The system would take what comes before it for the whole path.
+  if (path.find('\0') != std::string::npos)
+    raise(PyExc_ValueError, "a path cannot hold a null byte");
+  return path;
+}
+
+void save(const Model &model, const nb::bytes &bytes) {
+  std::string path = toPath(bytes);
+  raiseIfFailed(withoutGil([&] { return model.save(path); }));
+}
+
+Model load(const nb::bytes &bytes) {
+  std::string path = toPath(bytes);
+  Result<Model> model = withoutGil([&] { return Model::load(path); });
   raiseIfFailed(model.status());
   return std::move(*model);
 }
@@ -108,10 +116,7 @@ void defineModel(nb::module_ &module) {
                   [](const std::string &key) {
                     return withoutGil([&] { return Model::loadFromCache(key); });
                   })
-      .def("save",
-           [](const Model &model, const nb::bytes &path) {
-             raiseIfFailed(withoutGil([&] { return model.save(path.c_str()); }));
-           })
+      .def("save", save)
       .def("save_to_cache",
            [](const Model &model, const std::string &key) {
              withoutGil([&] { model.saveToCache(key); });

@@ -52,10 +52,7 @@ static void checkKey(std::string_view key) {
 
 static nb::object readCache(std::string_view key) {
   checkKey(key);
-  std::optional<std::string> value = [&] {
-    ReleasedGil gil;
-    return readCacheEntry(key);
-  }();
+  std::optional<std::string> value = withoutGil([&] { return readCacheEntry(key); });
   if (!value)
     return nb::none();
   return nb::bytes(value->data(), value->size());
@@ -81,10 +78,7 @@ static std::string openTensorDevice(std::string_view name) {
 
 static void synchronize(std::string_view name) {
   TensorDevice *device = valueOrRaise(TensorDevice::open(name));
-  Status status = [&] {
-    ReleasedGil gil;
-    return device ? device->synchronize() : Status();
-  }();
+  Status status = withoutGil([&] { return device ? device->synchronize() : Status(); });
   if (status.failed())
     raise(status);
 }

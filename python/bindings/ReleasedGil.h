@@ -20,4 +20,10 @@ private:
   int64_t lastCheck;
 };
 
+template <typename Action>
+auto withoutGil(Action action) {
+  ReleasedGil gil;
+  return action();
+}
+
 } // namespace fervor::python

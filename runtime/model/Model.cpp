@@ -3,10 +3,12 @@
 #include "runtime/core/DiskCache.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
 #include <random>
+#include <sys/stat.h>
 
 namespace fervor::runtime {
 
@@ -14,6 +16,26 @@ using std::to_string;
 
 static Status invalid(std::string message) {
   return {Status::Code::InvalidValue, std::move(message)};
+}
+
+/// Gives `errno`, or zero. A file is replaced by a rename, and a link to it stays a link.
+static int writeWholeFile(const std::string &path, std::span<const std::string_view> pieces) {
+  // A rename would put a file in the place of a device or a pipe.
+  if (struct stat facts; stat(path.c_str(), &facts) == 0 && !S_ISREG(facts.st_mode)) {
+    File file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    return file && file.writeAll(pieces) ? 0 : errno;
+  }
+  char resolved[PATH_MAX];
+  std::string target = realpath(path.c_str(), resolved) ? resolved : path;
+  std::string partial = target + ".partial-" + to_string(std::random_device()());
+  File file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file && file.writeAll(pieces) && fsync(file.descriptor) == 0 &&
+      std::rename(partial.c_str(), target.c_str()) == 0)
+    return 0;
+  int error = errno;
+  if (file)
+    unlink(partial.c_str());
+  return error;
 }
 
 Result<Model> Model::create(ModelDescription description, std::vector<Tensor> weights) {
@@ -79,17 +101,13 @@ void Model::saveToCache(std::string_view key) const {
 }
 
 Status Model::save(const std::string &path) const {
-  std::string storage, partial = path + ".partial-" + to_string(std::random_device()());
+  std::string storage;
   std::vector<std::string_view> pieces = content(Envelope::headerSize, storage);
-  File file(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (file && file.writeAll(ModelDescription::envelope.headerFor(pieces)) &&
-      file.writeAll(pieces) && fsync(file.descriptor) == 0 &&
-      std::rename(partial.c_str(), path.c_str()) == 0)
-    return {};
-  Status failure{Status::Code::Failed, "cannot write '" + path + "': " + std::strerror(errno)};
-  if (file)
-    unlink(partial.c_str());
-  return failure;
+  std::string header = ModelDescription::envelope.headerFor(pieces);
+  pieces.insert(pieces.begin(), header);
+  if (int error = writeWholeFile(path, pieces))
+    return {Status::Code::Failed, "cannot write '" + path + "': " + std::strerror(error)};
+  return {};
 }
 
 /// The slots and the symbols of one run.

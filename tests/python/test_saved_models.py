@@ -156,6 +156,15 @@ def test_a_failed_save_leaves_nothing_behind(tmp_path):
     assert [entry.name for entry in tmp_path.iterdir()] == ["folder"]
 
 
+def test_a_path_is_not_cut_at_a_null_byte(tmp_path):
+    (tmp_path / "notes").write_text("kept")
+    with pytest.raises(ValueError, match="null byte"):
+        fv.compile(fv.exp).save(f"{tmp_path}/notes\0.fvm", fv.ones(2))
+    with pytest.raises(ValueError, match="null byte"):
+        fv.load(f"{tmp_path}/notes\0.fvm")
+    assert (tmp_path / "notes").read_text() == "kept"
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it names instructions of x86-64")
 def test_missing_instructions_are_named(saved, tmp_path):
     whole = saved.read_bytes()

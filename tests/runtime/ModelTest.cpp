@@ -2,6 +2,8 @@
 #include "runtime/executor/Profile.h"
 #include "tests/runtime/Support.h"
 
+#include <sys/stat.h>
+
 namespace fervor::runtime {
 namespace {
 
@@ -46,6 +48,23 @@ TEST(Model, LoadsAndRunsOnSeveralThreadsUnderAProfile) {
     }
   });
   EXPECT_EQ(profile::stop().first.size(), size_t{threads * rounds * launches});
+}
+
+TEST(Model, SavesThroughALinkAndIntoAPipe) {
+  TemporaryFolder folder;
+  fs::path file = folder.path / "file", link = folder.path / "link", pipe = folder.path / "pipe";
+  Result<Model> model = Model::create(sampleModel(), {filled(10)});
+  writeFile(file, "older");
+  fs::create_symlink(file, link);
+  ASSERT_FALSE(model->save(link).failed());
+  EXPECT_TRUE(fs::is_symlink(link));
+  ASSERT_TRUE(Model::load(file));
+
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  std::jthread writer([&] { EXPECT_FALSE(model->save(pipe).failed()); });
+  EXPECT_EQ(readFile(pipe), readFile(file));
+  EXPECT_TRUE(fs::is_fifo(pipe));
+  EXPECT_TRUE(model->save(folder.path).message.ends_with("Is a directory"));
 }
 
 TEST(Model, RefusesAWeightThatNoTensorCouldBe) {
