@@ -3,10 +3,11 @@
 #include "compiler/codegen/NativeTarget.h"
 #include "compiler/driver/Process.h"
 #include "graph/driver/GraphCompilation.h"
-#include "graph/driver/ModelCommands.h"
+#include "graph/driver/PythonCommands.h"
 #include "support/CrashContext.h"
 #include "support/Digest.h"
 #include "support/Timing.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace fervor::graph {
 namespace {
@@ -99,6 +100,9 @@ Request readRequest(ArrayRef<char *> arguments) {
     exitWithError("'fervor compile' needs a graph; see 'fervor compile --help'");
   if (request.output.empty() && request.stage == Stage::PlanFile)
     exitWithError("say with '-o' where to write the plan");
+  if (llvm::sys::fs::equivalent(request.input, request.output))
+    exitWithError("the output '" + request.output +
+                  "' would overwrite the input; name another with '-o'");
   return request;
 }
 

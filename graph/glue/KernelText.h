@@ -1,4 +1,5 @@
-// Writes one kernel: for the CPU in Glue.cpp and RowsGlue.cpp, and for a device in DeviceGlue.cpp.
+// Writes one kernel: for the CPU in Glue.cpp, RowsGlue.cpp and PortsGlue.cpp, and for a device in
+// DeviceGlue.cpp.
 #pragma once
 
 #include "graph/glue/ElementText.h"

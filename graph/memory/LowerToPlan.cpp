@@ -1,7 +1,7 @@
 #include "graph/dialects/map/Map.h"
 #include "graph/memory/Memory.h"
 #include "graph/memory/Overwrites.h"
-#include "support/Diagnostics.h"
+#include "graph/schedule/ReportEntry.h"
 
 namespace fervor::graph {
 namespace {
@@ -26,6 +26,12 @@ SmallVector<mlir::OpOperand *> usesOf(Value tensor) {
     else
       uses.push_back(&use);
   return uses;
+}
+
+mlir::DictionaryAttr about(Operation *branchOrLoop) {
+  ReportEntry entry(branchOrLoop, branchOrLoop->getName().stripDialect());
+  entry.addLineOf(branchOrLoop);
+  return entry.write();
 }
 
 class PlanBuilder {
@@ -54,7 +60,6 @@ private:
     return llvm::map_to_vector(tensors, [&](Value tensor) { return bufferOf(tensor); });
   }
   void copy(Value tensor, Value destination);
-  mlir::DictionaryAttr about(Operation *op);
 
   OpBuilder builder;
   Type bufferType;
@@ -82,23 +87,6 @@ Value PlanBuilder::bufferOf(Value tensor) {
 void PlanBuilder::copy(Value tensor, Value destination) {
   if (Value source = bufferOf(tensor); source != destination && typeOf(tensor).count() != 0)
     plan::CopyOp::create(builder, tensor.getLoc(), source, destination, bytesOf(typeOf(tensor)));
-}
-
-mlir::DictionaryAttr PlanBuilder::about(Operation *op) {
-  SmallVector<mlir::Attribute> locations;
-  mlir::FileLineColLoc place = sourcePosition(op->getLoc());
-  mlir::FileLineColLoc graphText = sourcePosition(op->getParentOp()->getLoc());
-  if (place && (!graphText || place.getFilename() != graphText.getFilename()))
-    locations.push_back(
-        builder.getStringAttr(place.getFilename().getValue() + ":" + Twine(place.getLine())));
-  auto results = llvm::map_to_vector(op->getResults(), [&](Value result) -> mlir::Attribute {
-    return builder.getStringAttr(typeOf(result).str());
-  });
-  return builder.getDictionaryAttr({{"kind", builder.getStringAttr(op->getName().stripDialect())},
-                                    {"operations", builder.getArrayAttr({})},
-                                    {"locations", builder.getArrayAttr(locations)},
-                                    {"results", builder.getArrayAttr(results)},
-                                    {"reasons", builder.getArrayAttr({})}});
 }
 
 LogicalResult PlanBuilder::lowerBody(mo::GraphOp body, ValueRange inputs, ValueRange destinations,

@@ -1,7 +1,7 @@
 #include "graph/dialects/mo/KernelStructure.h"
+#include "graph/schedule/ReportEntry.h"
 #include "graph/schedule/Schedule.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "support/Diagnostics.h"
 
 namespace fervor::graph {
 
@@ -21,40 +21,27 @@ static StringRef kindOf(map::GroupOp group) {
   return "matmul";
 }
 
-/// The launch's entry in the report.
 static mlir::DictionaryAttr describeGroup(map::GroupOp group, mogg::KernelOp kernel) {
-  mlir::Builder builder(group);
-  mlir::FileLineColLoc graphText = sourcePosition(group->getParentOp()->getLoc());
-  SmallVector<mlir::Attribute> operations;
-  llvm::SetVector<mlir::Attribute> locations;
+  ReportEntry entry(group, kindOf(group));
   auto note = [&](Operation *op) {
     if (auto named = dyn_cast<mlir::NameLoc>(op->getLoc()))
-      operations.push_back(named.getName());
-    mlir::FileLineColLoc place = sourcePosition(op->getLoc());
-    if (place && (!graphText || place.getFilename() != graphText.getFilename()))
-      locations.insert(
-          builder.getStringAttr(place.getFilename().getValue() + ":" + Twine(place.getLine())));
+      entry.operations.push_back(named.getName());
+    entry.addLineOf(op);
   };
   group.walk([&](Operation *op) {
     if (isa<map::ApplyOp, map::CastOp, map::BitcastOp, map::CallOp, map::ReduceOp, map::PositionOp,
             map::MatmulOp, map::KernelOp>(op))
       note(op);
   });
-  if (operations.empty())
+  if (entry.operations.empty())
     note(group);
-  auto results = llvm::map_to_vector(group.getResults(), [&](Value result) -> mlir::Attribute {
-    return builder.getStringAttr(typeOf(result).str());
-  });
-  auto execute = dyn_cast<mogg::ExecuteOp>(kernel.getBody()->back());
-  SmallVector<mlir::Attribute> reasons(group.getReasons().getValue());
-  if (execute && execute.getFetched())
-    reasons.push_back(builder.getStringAttr(
+  llvm::append_range(entry.reasons, group.getReasons());
+  if (auto execute = dyn_cast<mogg::ExecuteOp>(kernel.getBody()->back());
+      execute && execute.getFetched())
+    entry.reasons.push_back(StringAttr::get(
+        group.getContext(),
         "it has no form for a GPU, so it runs on the host, and its tensors are copied both ways"));
-  return builder.getDictionaryAttr({{"kind", builder.getStringAttr(kindOf(group))},
-                                    {"operations", builder.getArrayAttr(operations)},
-                                    {"locations", builder.getArrayAttr(locations.getArrayRef())},
-                                    {"results", builder.getArrayAttr(results)},
-                                    {"reasons", builder.getArrayAttr(reasons)}});
+  return entry.write();
 }
 
 /// Numbers the kernel's symbols from zero, and returns what they stand for.

@@ -21,6 +21,8 @@
 
 // RUN: not fervor compile %s 2>&1 | FileCheck %s --check-prefix=OUTPUT
 // OUTPUT: error: say with '-o' where to write the plan
+// RUN: cp %s %t.mlir && not fervor compile %t.mlir -o %t.mlir 2>&1 | FileCheck %s --check-prefix=SAME
+// SAME: error: the output '{{.*}}' would overwrite the input
 // RUN: not fervor compile --emit llvm %s 2>&1 | FileCheck %s --check-prefix=STAGE
 // STAGE: error: '--emit llvm': expected one of rmo, mo, map, mogg, mojo, plan
 // RUN: not fervor compile %t.missing -o %t.plan 2>&1 | FileCheck %s --check-prefix=MISSING

@@ -1,13 +1,11 @@
-// The commands for whole models.
+// The commands that are written in Python. Each function takes the whole command line.
 #pragma once
 
 #include "support/LLVM.h"
 
 namespace fervor::graph {
 
-/// `fervor inspect`. Each takes the whole command line.
-[[noreturn]] void runInspectCommand(ArrayRef<char *> commandLine);
-/// If `fervor compile` is given an ONNX file, the process becomes the importer, which is Python.
+/// If `fervor compile` is given an ONNX file, the process becomes the importer.
 void importIfOnnx(ArrayRef<char *> commandLine);
 /// The same for `generate`, `chat`, `bench` and `serve`.
 void runIfLanguageModelCommand(ArrayRef<char *> commandLine);
