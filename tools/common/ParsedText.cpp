@@ -37,4 +37,20 @@ size_t ParsedText::nextStatement(size_t index) const {
   return index;
 }
 
+std::string spellOnOneLine(StringRef text, ArrayRef<syntax::Token> tokens, size_t first,
+                           size_t end) {
+  std::string spelling;
+  for (size_t index = first; index < end; ++index) {
+    const syntax::Token &token = tokens[index];
+    if (token.kind == syntax::Tok::Comma && tokens[index + 1].closesBracket() &&
+        tokens[index + 1].indent)
+      continue;
+    if (index > first && tokens[index - 1].end < token.begin && !tokens[index - 1].opensBracket() &&
+        !token.closesBracket())
+      spelling += ' ';
+    spelling += text.slice(token.begin, token.end);
+  }
+  return spelling;
+}
+
 } // namespace fervor::tools

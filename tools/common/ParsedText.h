@@ -33,4 +33,9 @@ struct ParsedText {
   syntax::Block module;
 };
 
+/// The tokens from `first` up to `end` on one line, without comments or the commas that only end a
+/// line. `tokens` are all those of `text`.
+std::string spellOnOneLine(StringRef text, ArrayRef<syntax::Token> tokens, size_t first,
+                           size_t end);
+
 } // namespace fervor::tools

@@ -2,6 +2,7 @@
 
 #include "compiler/dialects/Dialects.h"
 #include "compiler/syntax/Parse.h"
+#include "tools/common/SourceFiles.h"
 #include "tools/lsp/Repair.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -100,8 +101,7 @@ static StringRef rootOf(const Layout &layout, StringRef file) {
   });
   if (hasMain && !importsRelatively)
     return folder;
-  while (paths::has_parent_path(folder) &&
-         (fs::exists(folder + "/__init__.mojo") || fs::exists(folder + "/__init__.🔥")))
+  while (paths::has_parent_path(folder) && tools::findPackageFile(folder))
     folder = paths::parent_path(folder);
   return folder;
 }
@@ -193,8 +193,7 @@ StringRef Analysis::fileHolding(StringRef part) const {
 const Declaration *Analysis::declarationOf(const FunctionDecl &function) const {
   if (!function.syntax || function.module != module)
     return nullptr;
-  syntax::Position position = function.syntax->position;
-  return layout.declaredAt(layout.tokenFrom(layout.text.offsetOf(position.line, position.column)));
+  return layout.declaredAt(layout.tokenFrom(function.syntax->position));
 }
 
 } // namespace fervor::lsp

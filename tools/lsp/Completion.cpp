@@ -103,13 +103,13 @@ void Completer::offer(StringRef name, const Symbol &symbol, Rank rank, const Val
   bool isHidden = name.starts_with("_") && !typed.starts_with("_") && isPrecompiled(symbol.key);
   if (!canOffer(name) || isHidden)
     return;
-  Origin origin = symbol.decls.empty() ? originsOf(*this, symbol, value).front()
-                                       : originOf(*this, symbol.decls.front());
+  Site site = symbol.decls.empty() ? sitesOf(*this, symbol, value).front()
+                                   : siteOf(*this, symbol.decls.front());
   if (symbol.decls.size() > 1)
-    origin.label += llvm::formatv("  # and {0} more", symbol.decls.size() - 1);
-  json::Object item{{"detail", validText(origin.label)}};
-  if (!origin.docstring.empty())
-    item["documentation"] = markdown(renderDocstring(origin.docstring));
+    site.label += llvm::formatv("  # and {0} more", symbol.decls.size() - 1);
+  json::Object item{{"detail", validText(site.label)}};
+  if (!site.docstring.empty())
+    item["documentation"] = markdown(renderDocstring(site.docstring));
   if (!isPlainName(name))
     item["insertText"] = validText(("`" + name + "`").str());
   if (!symbol.decls.empty() &&
@@ -232,9 +232,7 @@ json::Array Completer::run(const Layout &written, size_t token) {
   if (llvm::is_contained({Tok::Var, Tok::Def, Tok::Struct, Tok::Trait, Tok::For, Tok::As},
                          previous))
     return {};
-  syntax::Position position = written.tokens[token].position;
-  const Token &repaired =
-      layout.tokens[layout.tokenFrom(layout.text.offsetOf(position.line, position.column))];
+  const Token &repaired = layout.tokens[layout.tokenFrom(written.tokens[token].position)];
   buildAround(repaired);
   if (!before.empty() && llvm::is_contained({Tok::From, Tok::Import}, before.front().kind)) {
     offerImports(before);

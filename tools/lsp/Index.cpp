@@ -214,6 +214,14 @@ void Index::buildAround(const Token &token) {
   build([=](const Declaration &each) { return each.first <= index && index < each.end; });
 }
 
+const Occurrence *Index::buildAt(Position position) {
+  const Token *token = layout.nameAt(layout.text.offsetOf(position));
+  if (!token)
+    return nullptr;
+  buildAround(*token);
+  return at(*token);
+}
+
 bool Index::wantsBody(FunctionDecl &function) {
   const Declaration *declaration = declarationOf(function);
   return declaration && isWanted(*declaration);

@@ -43,6 +43,8 @@ public:
   void build(std::function<bool(const Declaration &)> wanted);
   /// Of the bodies, checks only the one that holds the token.
   void buildAround(const Token &token);
+  /// The same for the name at a position. Null if there is none, or if its meaning is unknown.
+  const Occurrence *buildAt(Position position);
   const Occurrence *at(const Token &token) const;
 
   Symbol symbolOf(ArrayRef<sema::Decl *> decls) const;

@@ -1,6 +1,7 @@
 #include "tools/lsp/Layout.h"
 
 #include "compiler/syntax/Lexer.h"
+#include "tools/common/ParsedText.h"
 
 namespace fervor::lsp {
 
@@ -175,17 +176,7 @@ SmallVector<size_t> Layout::openBrackets(size_t token) const {
 }
 
 std::string Layout::spell(size_t first, size_t end) const {
-  std::string spelling;
-  for (size_t index = first; index < end; ++index) {
-    const Token &token = tokens[index];
-    if (token.kind == Tok::Comma && tokens[index + 1].closesBracket() && tokens[index + 1].indent)
-      continue;
-    if (index > first && tokens[index - 1].end < token.begin && !tokens[index - 1].opensBracket() &&
-        !token.closesBracket())
-      spelling += ' ';
-    spelling += text.content().slice(token.begin, token.end);
-  }
-  return spelling;
+  return tools::spellOnOneLine(text.content(), tokens, first, end);
 }
 
 } // namespace fervor::lsp

@@ -43,6 +43,9 @@ public:
   }
   /// The first token that begins at `offset` or later.
   size_t tokenFrom(size_t offset) const;
+  size_t tokenFrom(syntax::Position position) const {
+    return tokenFrom(text.offsetOf(position.line, position.column));
+  }
   /// The name that holds `offset`, or else ends there.
   const Token *nameAt(size_t offset) const;
   /// The last line that begins at the token or before it.

@@ -8,19 +8,11 @@ using namespace sema;
 
 constexpr size_t maxOverloadsShown = 8;
 
-static const Occurrence *occurrenceAt(Index &index, Position position) {
-  const Token *token = index.layout.nameAt(index.layout.text.offsetOf(position));
-  if (!token)
-    return nullptr;
-  index.buildAround(*token);
-  return index.at(*token);
-}
-
 /// Those of the overload that is meant, where that is known.
-static SmallVector<Origin, 1> originsOf(Index &index, const Occurrence &occurrence) {
+static SmallVector<Site, 1> sitesOf(Index &index, const Occurrence &occurrence) {
   if (occurrence.overload && occurrence.symbol.kind == Symbol::Kind::Function)
-    return {originOf(index, occurrence.overload)};
-  return originsOf(index, occurrence.symbol, occurrence.value);
+    return {siteOf(index, occurrence.overload)};
+  return sitesOf(index, occurrence.symbol, occurrence.value);
 }
 
 /// What the declaration leaves unsaid: the type of a generic field here, or an alias's value.
@@ -36,25 +28,25 @@ static std::string remarkOn(Index &index, const Occurrence &occurrence, StringRe
 
 json::Value hover(Environment &environment, const Cursor &cursor) {
   Index index(environment, cursor.path, cursor.text.whole());
-  const Occurrence *occurrence = occurrenceAt(index, cursor.position);
+  const Occurrence *occurrence = index.buildAt(cursor.position);
   if (!occurrence)
     return nullptr;
-  SmallVector<Origin, 1> origins = originsOf(index, *occurrence);
+  SmallVector<Site, 1> sites = sitesOf(index, *occurrence);
   if (occurrence->overload && occurrence->symbol.kind != Symbol::Kind::Function &&
       occurrence->overload->is(FunctionDecl::Initializer))
-    origins.push_back(originOf(index, occurrence->overload));
+    sites.push_back(siteOf(index, occurrence->overload));
   std::string code;
-  for (const Origin &origin : ArrayRef(origins).take_front(maxOverloadsShown))
-    code += origin.label + remarkOn(index, *occurrence, origin.label) + "\n";
-  if (origins.size() > maxOverloadsShown)
-    code += llvm::formatv("# and {0} more\n", origins.size() - maxOverloadsShown);
+  for (const Site &site : ArrayRef(sites).take_front(maxOverloadsShown))
+    code += site.label + remarkOn(index, *occurrence, site.label) + "\n";
+  if (sites.size() > maxOverloadsShown)
+    code += llvm::formatv("# and {0} more\n", sites.size() - maxOverloadsShown);
   std::string fence = "```";
   while (StringRef(code).contains(fence))
     fence += '`';
   std::string text = fence + "mojo\n" + code + fence;
   const auto *documented =
-      llvm::find_if(origins, [](const Origin &origin) { return !origin.docstring.empty(); });
-  if (documented != origins.end())
+      llvm::find_if(sites, [](const Site &site) { return !site.docstring.empty(); });
+  if (documented != sites.end())
     text += "\n\n" + renderDocstring(documented->docstring);
   return json::Object{{"contents", markdown(text)},
                       {"range", index.layout.text.rangeOf(occurrence->spelling)}};
@@ -63,11 +55,11 @@ json::Value hover(Environment &environment, const Cursor &cursor) {
 json::Value definition(Environment &environment, const Cursor &cursor) {
   Index index(environment, cursor.path, cursor.text.whole());
   json::Array locations;
-  if (const Occurrence *occurrence = occurrenceAt(index, cursor.position))
-    for (const Origin &origin : originsOf(index, *occurrence))
-      if (origin.layout)
-        locations.push_back(json::Object{{"uri", environment.workspace.uriOf(origin.path)},
-                                         {"range", origin.range}});
+  if (const Occurrence *occurrence = index.buildAt(cursor.position))
+    for (const Site &site : sitesOf(index, *occurrence))
+      if (site.layout)
+        locations.push_back(
+            json::Object{{"uri", environment.workspace.uriOf(site.path)}, {"range", site.range}});
   return locations;
 }
 

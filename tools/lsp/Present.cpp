@@ -50,19 +50,19 @@ static std::string composeLabel(Sema &sema, Decl *decl) {
          (initializes || type.result().isNone() ? "" : " -> " + sema.describe(type.result()));
 }
 
-static void describeAt(Origin &origin, size_t token) {
-  const Layout &layout = *origin.layout;
-  origin.range = layout.text.rangeOf(layout.tokens[token].text);
+static void describeAt(Site &site, size_t token) {
+  const Layout &layout = *site.layout;
+  site.range = layout.text.rangeOf(layout.tokens[token].text);
   if (const Declaration *declaration = layout.declaredAt(token)) {
-    origin.label = layout.spell(token - 1, declaration->headerEnd);
-    origin.docstring = declaration->docstring;
+    site.label = layout.spell(token - 1, declaration->headerEnd);
+    site.docstring = declaration->docstring;
   }
-  if (origin.label.size() > maxLabelLength)
-    origin.label = origin.label.substr(0, maxLabelLength) + " ...";
+  if (site.label.size() > maxLabelLength)
+    site.label = site.label.substr(0, maxLabelLength) + " ...";
 }
 
-/// The token of a declaration's name, after which `origin` has its file.
-static std::optional<size_t> locate(Index &index, Decl *decl, Origin &origin) {
+/// The token of a declaration's name, after which `site` has its file.
+static std::optional<size_t> locate(Index &index, Decl *decl, Site &site) {
   mlir::FileLineColLoc position = sourcePosition(decl->location);
   const Layout *layout = position ? index.layoutOf(position.getFilename()) : nullptr;
   if (!layout)
@@ -74,26 +74,26 @@ static std::optional<size_t> locate(Index &index, Decl *decl, Origin &origin) {
                  layout->tokens[token].text != decl->parent->name;
   if (isStale || (!isa<ModuleDecl>(decl) && layout->tokens[token].kind != Tok::Name))
     return std::nullopt;
-  origin.layout = layout;
-  origin.path = index.sourcePath(position.getFilename());
+  site.layout = layout;
+  site.path = index.sourcePath(position.getFilename());
   return token;
 }
 
-Origin originOf(Index &index, Decl *decl) {
-  Origin origin;
-  std::optional<size_t> token = locate(index, decl, origin);
+Site siteOf(Index &index, Decl *decl) {
+  Site site;
+  std::optional<size_t> token = locate(index, decl, site);
   if (isa<ModuleDecl>(decl)) {
-    origin.label = "import " + decl->symbol.getValue().ltrim('$').str();
-    if (token && origin.layout->tokens.front().kind == Tok::String)
-      origin.docstring = origin.layout->tokens.front().text;
-    return origin;
+    site.label = "import " + decl->symbol.getValue().ltrim('$').str();
+    if (token && site.layout->tokens.front().kind == Tok::String)
+      site.docstring = site.layout->tokens.front().text;
+    return site;
   }
   if (token)
-    describeAt(origin, *token);
+    describeAt(site, *token);
   // The initializer that `@fieldwise_init` makes has the place of its struct.
-  if (origin.label.empty() || (isa<FunctionDecl>(decl) && origin.label.starts_with("struct")))
-    origin.label = composeLabel(index.sema, decl);
-  return origin;
+  if (site.label.empty() || (isa<FunctionDecl>(decl) && site.label.starts_with("struct")))
+    site.label = composeLabel(index.sema, decl);
+  return site;
 }
 
 /// The text of the parameter or the argument whose name is `token`, if it is one.
@@ -116,57 +116,56 @@ static std::string spellInput(const Layout &layout, size_t token) {
   return {};
 }
 
-static Origin originOfMember(Index &index, const Symbol &symbol, const Value &value) {
-  Origin origin;
-  std::optional<size_t> owner = locate(index, symbol.owner, origin);
-  const Declaration *structure = owner ? origin.layout->declaredAt(*owner) : nullptr;
+static Site siteOfMember(Index &index, const Symbol &symbol, const Value &value) {
+  Site site;
+  std::optional<size_t> owner = locate(index, symbol.owner, site);
+  const Declaration *structure = owner ? site.layout->declaredAt(*owner) : nullptr;
   if (structure && symbol.kind == Symbol::Kind::Field)
     for (const Declaration &member : structure->members)
-      if (origin.layout->tokens[member.name].text == symbol.name)
-        describeAt(origin, member.name);
+      if (site.layout->tokens[member.name].text == symbol.name)
+        describeAt(site, member.name);
   if (structure && symbol.kind == Symbol::Kind::Parameter)
-    for (size_t token = *owner + 1; token < structure->headerEnd && origin.label.empty(); ++token)
-      if (origin.layout->tokens[token].text == symbol.name &&
-          origin.layout->tokens[token + 1].kind == Tok::Colon) {
-        describeAt(origin, token);
-        origin.label = spellInput(*origin.layout, token);
+    for (size_t token = *owner + 1; token < structure->headerEnd && site.label.empty(); ++token)
+      if (site.layout->tokens[token].text == symbol.name &&
+          site.layout->tokens[token + 1].kind == Tok::Colon) {
+        describeAt(site, token);
+        site.label = spellInput(*site.layout, token);
       }
-  if (origin.label.empty()) {
-    origin = {.label = symbol.name.str()};
+  if (site.label.empty()) {
+    site = {.label = symbol.name.str()};
     if (value.hasType())
-      origin.label += ": " + index.sema.describe(value.type);
+      site.label += ": " + index.sema.describe(value.type);
   }
-  return origin;
+  return site;
 }
 
-static Origin originOfLocal(Index &index, const Symbol &symbol, const Value &value) {
-  Origin origin{.path = index.fileHolding(symbol.name).str()};
+static Site siteOfLocal(Index &index, const Symbol &symbol, const Value &value) {
+  Site site{.path = index.fileHolding(symbol.name).str()};
   std::string keyword;
-  if (!origin.path.empty()) {
-    const Layout &layout = *(origin.layout = index.layoutOf(origin.path));
+  if (!site.path.empty()) {
+    const Layout &layout = *(site.layout = index.layoutOf(site.path));
     size_t token = layout.nameAt(layout.text.offsetOf(symbol.name)) - layout.tokens.data();
-    describeAt(origin, token);
-    if (origin.label.empty())
-      origin.label = spellInput(layout, token);
+    describeAt(site, token);
+    if (site.label.empty())
+      site.label = spellInput(layout, token);
     // `self` says more with its type.
-    if (StringRef(origin.label).contains(':') || layout.declaredAt(token))
-      return origin;
-    if (token > 0 && origin.label.empty() &&
+    if (StringRef(site.label).contains(':') || layout.declaredAt(token))
+      return site;
+    if (token > 0 && site.label.empty() &&
         llvm::is_contained({Tok::Var, Tok::Ref}, layout.tokens[token - 1].kind))
       keyword = layout.tokens[token - 1].text.str() + " ";
   }
-  if (origin.label.empty())
-    origin.label = keyword + symbol.name.str();
+  if (site.label.empty())
+    site.label = keyword + symbol.name.str();
   if (value.hasType())
-    origin.label += ": " + index.sema.describe(value.type);
-  return origin;
+    site.label += ": " + index.sema.describe(value.type);
+  return site;
 }
 
-SmallVector<Origin, 1> originsOf(Index &index, const Symbol &symbol, const Value &value) {
+SmallVector<Site, 1> sitesOf(Index &index, const Symbol &symbol, const Value &value) {
   if (!symbol.decls.empty())
-    return llvm::map_to_vector<1>(symbol.decls, [&](Decl *decl) { return originOf(index, decl); });
-  return {symbol.owner ? originOfMember(index, symbol, value)
-                       : originOfLocal(index, symbol, value)};
+    return llvm::map_to_vector<1>(symbol.decls, [&](Decl *decl) { return siteOf(index, decl); });
+  return {symbol.owner ? siteOfMember(index, symbol, value) : siteOfLocal(index, symbol, value)};
 }
 
 std::string renderDocstring(StringRef docstring) {

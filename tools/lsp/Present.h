@@ -6,7 +6,7 @@
 namespace fervor::lsp {
 
 /// One declaration of a symbol.
-struct Origin {
+struct Site {
   /// Null if the source is not at hand.
   const Layout *layout = nullptr;
   std::string path;
@@ -16,9 +16,9 @@ struct Origin {
   StringRef docstring;
 };
 
-Origin originOf(Index &index, sema::Decl *decl);
+Site siteOf(Index &index, sema::Decl *decl);
 /// One for each overload. `value` gives a local its type.
-SmallVector<Origin, 1> originsOf(Index &index, const Symbol &symbol, const sema::Value &value);
+SmallVector<Site, 1> sitesOf(Index &index, const Symbol &symbol, const sema::Value &value);
 
 /// A docstring as Markdown, with the entries of its sections as lists.
 std::string renderDocstring(StringRef docstring);

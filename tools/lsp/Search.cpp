@@ -63,11 +63,7 @@ const Declaration *regionOf(const Layout &layout, const Token &token) {
 json::Value findTarget(Environment &environment, const Cursor &cursor) {
   Index index(environment, cursor.path, cursor.text.whole());
   const Layout &layout = index.layout;
-  const Token *token = layout.nameAt(layout.text.offsetOf(cursor.position));
-  if (!token)
-    return nullptr;
-  index.buildAround(*token);
-  const Occurrence *occurrence = index.at(*token);
+  const Occurrence *occurrence = index.buildAt(cursor.position);
   if (!occurrence || occurrence->symbol.key.empty())
     return nullptr;
   const Symbol &symbol = occurrence->symbol;

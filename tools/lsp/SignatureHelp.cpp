@@ -133,8 +133,8 @@ json::Value describeCall(Index &index, const Occurrence &callee, const OpenCall 
     auto *function = dyn_cast<FunctionDecl>(target);
     bool skipsSelf = bracket == Tok::LeftParen && hasReceiver &&
                      !function->is(FunctionDecl::Static) && (target->syntax || target->stored);
-    Origin origin = originOf(index, target);
-    Text label(validText(origin.label));
+    Site site = siteOf(index, target);
+    Text label(validText(site.label));
     Layout layout(index.environment.context, label);
     SmallVector<Slot> slots = slotsOf(layout, bracket, skipsSelf);
     json::Array parameters;
@@ -148,8 +148,8 @@ json::Value describeCall(Index &index, const Occurrence &callee, const OpenCall 
     json::Object signature{{"label", label.whole()},
                            {"parameters", std::move(parameters)},
                            {"activeParameter", active}};
-    if (!origin.docstring.empty())
-      signature["documentation"] = markdown(renderDocstring(origin.docstring));
+    if (!site.docstring.empty())
+      signature["documentation"] = markdown(renderDocstring(site.docstring));
     signatures.push_back(std::move(signature));
   }
   if (signatures.empty())
@@ -168,9 +168,7 @@ json::Value signatureHelp(Environment &environment, const Cursor &cursor) {
     return nullptr;
   Index index(environment, cursor.path, withoutOperands(written, calls[0].bracket));
   auto repaired = [&](size_t token) -> const Token & {
-    syntax::Position position = written.tokens[token].position;
-    const Layout &layout = index.layout;
-    return layout.tokens[layout.tokenFrom(layout.text.offsetOf(position.line, position.column))];
+    return index.layout.tokens[index.layout.tokenFrom(written.tokens[token].position)];
   };
   index.buildAround(repaired(calls[0].callee));
   // In `f(xs[`, the index has no signature to show, and `f` has.

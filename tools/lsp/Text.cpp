@@ -1,5 +1,7 @@
 #include "tools/lsp/Text.h"
 
+#include "tools/common/ParsedText.h"
+
 namespace fervor::lsp {
 
 static size_t unitsStartedBy(char byte) {
@@ -19,7 +21,9 @@ std::string validText(StringRef text) {
 }
 
 Text::Text(std::string whole)
-    : bytes(std::move(whole)), markSize(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0), lineStarts{0} {
+    : bytes(std::move(whole)),
+      markSize(bytes.starts_with(tools::byteOrderMark) ? tools::byteOrderMark.size() : 0),
+      lineStarts{0} {
   StringRef text = content();
   for (size_t i = 0; i < text.size(); ++i)
     if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n")))

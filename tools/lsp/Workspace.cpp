@@ -1,5 +1,7 @@
 #include "tools/lsp/Workspace.h"
 
+#include "tools/common/ParsedText.h"
+#include "tools/common/SourceFiles.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -47,7 +49,7 @@ llvm::Expected<std::string> Workspace::read(StringRef file) const {
   if (!buffer)
     return llvm::errorCodeToError(buffer.getError());
   StringRef text = (*buffer)->getBuffer();
-  text.consume_front("\xEF\xBB\xBF");
+  text.consume_front(tools::byteOrderMark);
   return text.str();
 }
 
@@ -80,7 +82,7 @@ std::vector<std::string> Workspace::sourceFiles() const {
         StringRef name = path::filename(entry->path());
         if (name.starts_with("."))
           continue;
-        if (name.ends_with(".mojo") || name.ends_with(".🔥"))
+        if (tools::hasMojoExtension(name))
           files.insert(canonicalPath(entry->path()));
         else if (descends && entry->type() == fs::file_type::directory_file)
           pending.push_back(entry->path());
