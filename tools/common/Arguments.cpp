@@ -1,6 +1,5 @@
 #include "tools/common/Arguments.h"
 
-#include "compiler/driver/Process.h"
 #include "llvm/Support/Format.h"
 
 namespace fervor::tools {
@@ -81,6 +80,17 @@ unsigned Arguments::number(StringRef option, unsigned otherwise, unsigned least,
   return result;
 }
 
+SmallVector<StringRef> Arguments::wordsFor(ArrayRef<Option> options) const {
+  SmallVector<StringRef> words;
+  for (const Option &option : options)
+    for (StringRef value : values(option.name)) {
+      words.push_back(option.name);
+      if (!option.valueName.empty())
+        words.push_back(value);
+    }
+  return words;
+}
+
 void Arguments::refuse(const Twine &message) const {
   exitWithError(message + "; see 'fervor " + command.name + " --help'");
 }
@@ -97,6 +107,14 @@ void Arguments::printHelp() const {
         (option.letter + separator + option.name + " " + option.valueName).str();
     out << "  " << llvm::left_justify(spellings, 32) << option.help << '\n';
   }
+}
+
+std::vector<std::string> searchPathsOf(const Arguments &arguments) {
+  std::vector<std::string> searchPaths;
+  for (StringRef folder : arguments.values("-I"))
+    searchPaths.push_back(folder.str());
+  searchPaths.push_back(driver::findLibraryDirectory(arguments.executableName));
+  return searchPaths;
 }
 
 } // namespace fervor::tools

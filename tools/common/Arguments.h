@@ -1,6 +1,7 @@
 // Reads a tool's command line by its table of options.
 #pragma once
 
+#include "compiler/driver/Process.h"
 #include "compiler/driver/Subcommand.h"
 
 namespace fervor::tools {
@@ -26,6 +27,8 @@ public:
   StringRef value(StringRef option, StringRef otherwise = {}) const;
   /// Ends the process unless the value is a whole number from `least` to `most`.
   unsigned number(StringRef option, unsigned otherwise, unsigned least, unsigned most) const;
+  /// Those of `options` that were given, with their values, to pass on to the compiler.
+  SmallVector<StringRef> wordsFor(ArrayRef<Option> options) const;
 
   /// Ends the process with `message` and a pointer to the command's help.
   [[noreturn]] void refuse(const Twine &message) const;
@@ -40,5 +43,15 @@ private:
   const Subcommand &command;
   SmallVector<std::pair<StringRef, StringRef>> given;
 };
+
+/// The folders of `-I`, and then the library.
+std::vector<std::string> searchPathsOf(const Arguments &arguments);
+
+template <typename T>
+T orExit(llvm::Expected<T> value) {
+  if (!value)
+    driver::exitWithError(llvm::toString(value.takeError()));
+  return std::move(*value);
+}
 
 } // namespace fervor::tools

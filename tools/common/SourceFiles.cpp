@@ -1,6 +1,5 @@
 #include "tools/common/SourceFiles.h"
 
-#include "tools/common/Diff.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -29,10 +28,6 @@ llvm::Error addFilesBelow(StringRef folder, std::vector<std::string> &files) {
     }
   }
   return llvm::Error::success();
-}
-
-std::string countOfFiles(unsigned count) {
-  return std::to_string(count) + (count == 1 ? " file" : " files");
 }
 
 } // namespace
@@ -89,78 +84,6 @@ llvm::Expected<std::string> readSourceFile(StringRef path) {
   if (!buffer)
     return cannot("read", path, buffer.getError());
   return (*buffer)->getBuffer().str();
-}
-
-llvm::Error replaceFile(StringRef path, StringRef content) {
-  llvm::SmallString<256> target;
-  fs::file_status status;
-  std::error_code error = fs::real_path(path, target);
-  if (error || (error = fs::status(target, status)) ||
-      (error = fs::access(target, fs::AccessMode::Write)))
-    return cannot("write", path, error);
-  llvm::Expected<fs::TempFile> file = fs::TempFile::create(
-      llvm::sys::path::parent_path(target) + "/.fervor-%%%%%%%%", fs::owner_read | fs::owner_write);
-  if (!file)
-    return cannot("write", path, llvm::errorToErrorCode(file.takeError()));
-  {
-    llvm::raw_fd_ostream out(file->FD, /*shouldClose=*/false);
-    out << content;
-    out.flush();
-    error = out.error();
-    out.clear_error();
-  }
-  // Only a privileged user can give a file away, so this may fail.
-  (void)fs::changeFileOwnership(file->FD, status.getUser(), status.getGroup());
-  if (error || (error = fs::setPermissions(file->FD, status.permissions())))
-    llvm::consumeError(file->discard());
-  else
-    error = llvm::errorToErrorCode(file->keep(target));
-  return error ? cannot("write", path, error) : llvm::Error::success();
-}
-
-Rewriter::Rewriter(const Arguments &arguments, StringRef verb)
-    : verb(verb), checks(arguments.has("--check")), showsDiff(arguments.has("--diff")),
-      quiet(arguments.has("--quiet")) {}
-
-void Rewriter::offer(StringRef path, StringRef before, StringRef after) {
-  bool writes = !checks && !showsDiff;
-  if (writes && path == "-") {
-    llvm::outs() << after;
-    return;
-  }
-  if (before == after) {
-    ++unchanged;
-    return;
-  }
-  if (showsDiff)
-    printDiff(llvm::outs(), path, before, after);
-  if (writes)
-    if (llvm::Error error = replaceFile(path, after))
-      return fail(llvm::toString(std::move(error)));
-  ++changed;
-  if (!quiet)
-    llvm::errs() << path << (writes ? ": " : ": would be ") << verb << '\n';
-}
-
-void Rewriter::fail(const Twine &message) {
-  llvm::errs() << "fervor: error: " << message << '\n';
-  countFailure();
-}
-
-int Rewriter::finish() const {
-  if (!quiet && changed + unchanged > 0) {
-    llvm::errs() << countOfFiles(changed) << (checks || showsDiff ? " would be " : " ") << verb
-                 << ", " << unchanged << " unchanged";
-    if (failures > 0)
-      llvm::errs() << ", " << failures << " with errors";
-    llvm::errs() << '\n';
-  }
-  llvm::outs().flush();
-  if (std::error_code error = llvm::outs().error()) {
-    llvm::errs() << "fervor: error: cannot write the output: " << error.message() << '\n';
-    return 1;
-  }
-  return failures > 0 || (checks && changed > 0);
 }
 
 } // namespace fervor::tools

@@ -9,6 +9,7 @@
 namespace fervor::tools {
 namespace {
 
+constexpr size_t compilerOptionCount = 5;
 constexpr Option options[] = {
     {"-I", "DIR", "look for imports in DIR as well"},
     {"-D", "KEY=VALUE", "define a name that the program can read at compile time"},
@@ -27,14 +28,9 @@ bool isExecutable(StringRef path) {
 
 driver::Invocation invocationFor(const Arguments &arguments) {
   SmallVector<StringRef> words{"run", "-g", "-O0"};
-  for (StringRef option : {"-I", "-D", "-O", "--sanitize", "-Xlinker"})
-    for (StringRef value : arguments.values(option))
-      words.append({option, value});
+  words.append(arguments.wordsFor(ArrayRef(options).take_front(compilerOptionCount)));
   words.push_back(arguments.operands.front());
-  llvm::Expected<driver::Invocation> invocation = driver::parseCommandLine(words, {});
-  if (!invocation)
-    driver::exitWithError(llvm::toString(invocation.takeError()));
-  return std::move(*invocation);
+  return orExit(driver::parseCommandLine(words, {}));
 }
 
 llvm::Expected<int> debug(const Arguments &arguments) {
@@ -62,10 +58,7 @@ int run(ArrayRef<char *> commandLine) {
     arguments.refuse("expected a Mojo file or an executable");
   if (!llvm::sys::findProgramByName("gdb"))
     driver::exitWithError("cannot find gdb; install the package of that name");
-  llvm::Expected<int> status = debug(arguments);
-  if (!status)
-    driver::exitWithError(llvm::toString(status.takeError()));
-  driver::exitLike(*status);
+  driver::exitLike(orExit(debug(arguments)));
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 #include "support/CrashContext.h"
 #include "support/Diagnostics.h"
 #include "tools/Tools.h"
+#include "tools/common/Arguments.h"
 #include "tools/common/SourceFiles.h"
 #include "tools/doc/Html.h"
 #include "tools/doc/Packages.h"
@@ -18,7 +19,7 @@ constexpr Option options[] = {
     {"--html", "DIR", "write static pages into DIR, and JSON only with -o"},
     {"--diagnose-missing-doc-strings", "", "warn of public declarations with no docstring"},
     {"-Werror", "", "treat warnings as errors"},
-    {"-I", "DIR", "has no effect, since imports are not read"},
+    {"-I", "DIR", "look in DIR as well for the traits that structs inherit from"},
 };
 
 void write(const Twine &path, StringRef content) {
@@ -38,19 +39,18 @@ int run(ArrayRef<char *> commandLine) {
   if (arguments.operands.size() != 1)
     arguments.refuse("expected one Mojo file or package folder");
   StringRef path = arguments.operands.front(), output = arguments.value("-o", "-");
-  llvm::Expected<std::vector<std::string>> files = findSourceFiles(path);
-  if (!files)
-    driver::exitWithError(llvm::toString(files.takeError()));
-  if (files->empty())
+  std::vector<std::string> files = orExit(findSourceFiles(path));
+  if (files.empty())
     driver::exitWithError("there is no Mojo file in '" + path + "'");
-  if (llvm::any_of(*files, [&](StringRef file) { return llvm::sys::fs::equivalent(file, output); }))
+  if (llvm::any_of(files, [&](StringRef file) { return llvm::sys::fs::equivalent(file, output); }))
     driver::exitWithError("the output '" + output + "' would overwrite the input");
 
   MLIRContext context(MLIRContext::Threading::DISABLED);
   DiagnosticPrinter printer(&context, llvm::errs(), {.warningsAsErrors = arguments.has("-Werror")});
   llvm::json::Object root;
   runOnDeepStack([&] {
-    root = doc::describePath(context, path, arguments.has("--diagnose-missing-doc-strings"));
+    root = doc::describePath(context, path, searchPathsOf(arguments),
+                             arguments.has("--diagnose-missing-doc-strings"));
   });
   if (printer.hadError())
     return 1;

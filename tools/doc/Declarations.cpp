@@ -37,7 +37,7 @@ public:
     for (const Stmt *member : block) {
       bool isField = member->kind == StmtKind::Assign;
       StringRef name = isField ? (*member->exprs[2])[0]->text : member->name;
-      if (isPrivate(name) || findDecorator(*member, "doc_hidden"))
+      if (isPrivate(name) || isHidden(*member))
         continue;
       if (isField)
         owner.getArray("fields")->push_back(describeField(*member, name));
@@ -73,19 +73,8 @@ private:
     }
   }
 
-  /// On one line, without comments or the commas that only end a line.
   std::string quote(size_t first, size_t end) const {
-    std::string text;
-    for (size_t index = first; index < end; ++index) {
-      const Token &token = parsed.token(index), &next = parsed.token(index + 1);
-      if (token.kind == Tok::Comma && next.closesBracket() && next.indent != 0)
-        continue;
-      text += parsed.spelling(index);
-      if (index + 1 < end && token.end != next.begin && !token.opensBracket() &&
-          !next.closesBracket())
-        text += ' ';
-    }
-    return text;
+    return tools::spellOnOneLine(parsed.text, parsed.outline.tokens, first, end);
   }
 
   /// Adds what may follow a name: `: type`, and then `= value` under `valueKey`.
@@ -208,6 +197,8 @@ private:
 bool isPrivate(StringRef name) {
   return name.starts_with("_") && !(name.starts_with("__") && name.ends_with("__"));
 }
+
+bool isHidden(const Stmt &declaration) { return findDecorator(declaration, "doc_hidden"); }
 
 json::Object describeModule(const tools::ParsedText &parsed, StringRef name,
                             MissingDocstring onMissing) {

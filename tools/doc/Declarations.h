@@ -11,6 +11,8 @@ inline constexpr StringRef memberLists[] = {"aliases", "fields", "structs", "tra
 
 /// A name with one `_` first is private, and one such as `__init__` is not.
 bool isPrivate(StringRef name);
+/// Whether it has `@doc_hidden`.
+bool isHidden(const syntax::Stmt &declaration);
 
 /// Is told of each public declaration that has no docstring.
 using MissingDocstring = function_ref<void(syntax::Position, StringRef kind, StringRef name)>;

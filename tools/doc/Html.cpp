@@ -60,13 +60,26 @@ std::string renderDocstring(const Object &item) {
          labelled("Constraints", renderBlocks(textOf(item, "constraints")));
 }
 
+std::string renderInherited(const Object &item) {
+  llvm::MapVector<StringRef, std::string> byTrait;
+  for (const Object *method : itemsOf(item, "inheritedMethods")) {
+    std::string &names = byTrait[textOf(*method, "trait")];
+    names +=
+        (names.empty() ? "<code>" : ", <code>") + escapeHtml(textOf(*method, "name")) + "</code>";
+  }
+  std::string html;
+  for (const auto &[trait, names] : byTrait)
+    html += "<p>From <code>" + escapeHtml(trait) + "</code>: " + names + "</p>\n";
+  return labelled("Inherited methods", html);
+}
+
 std::string renderDeclaration(const Object &item) {
   StringRef value = textOf(item, "value"), deprecation = textOf(item, "deprecated");
   std::string html = "<pre><code>" + escapeHtml(textOf(item, "signature")) +
                      (value.empty() ? "" : " = " + escapeHtml(value)) + "</code></pre>\n";
   if (!deprecation.empty())
     html += "<p class=\"deprecated\">Deprecated: " + escapeHtml(deprecation) + "</p>\n";
-  return html + renderDocstring(item);
+  return html + renderDocstring(item) + renderInherited(item);
 }
 
 /// A line of links, and then the members themselves. `scope` is empty, or ends with a dot.

@@ -2,6 +2,7 @@
 
 #include "tools/common/SourceFiles.h"
 #include "tools/doc/Declarations.h"
+#include "tools/doc/Inheritance.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -19,8 +20,8 @@ std::string nameOf(StringRef path) {
 
 class Reader {
 public:
-  Reader(MLIRContext &context, bool warnsOfMissing)
-      : context(context), warnsOfMissing(warnsOfMissing) {}
+  Reader(MLIRContext &context, std::vector<std::string> searchPaths, bool warnsOfMissing)
+      : context(context), inheritance(std::move(searchPaths)), warnsOfMissing(warnsOfMissing) {}
 
   json::Object readModule(StringRef path, bool isPublic) {
     llvm::Expected<std::string> content = tools::readSourceFile(path);
@@ -38,6 +39,7 @@ public:
                 mlir::FileLineColLoc::get(&context, path, position.line, position.column),
                 "the public " + kind + " '" + name + "' has no docstring");
         });
+    inheritance.addTo(module, path);
     if (paths::stem(path) == "__init__" && isPublic)
       for (const syntax::Stmt *statement : parsed->module)
         if (statement->kind == syntax::StmtKind::FromImport)
@@ -107,13 +109,15 @@ private:
   }
 
   MLIRContext &context;
+  Inheritance inheritance;
   bool warnsOfMissing;
 };
 
 } // namespace
 
-json::Object describePath(MLIRContext &context, StringRef path, bool warnsOfMissing) {
-  Reader reader(context, warnsOfMissing);
+json::Object describePath(MLIRContext &context, StringRef path,
+                          std::vector<std::string> searchPaths, bool warnsOfMissing) {
+  Reader reader(context, std::move(searchPaths), warnsOfMissing);
   if (!llvm::sys::fs::is_directory(path))
     return reader.readModule(path, /*isPublic=*/true);
   llvm::SmallString<256> absolute(path);

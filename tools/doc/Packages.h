@@ -7,6 +7,7 @@
 namespace fervor::doc {
 
 /// Faults are reported through `context`, and leave their file out.
-llvm::json::Object describePath(MLIRContext &context, StringRef path, bool warnsOfMissing);
+llvm::json::Object describePath(MLIRContext &context, StringRef path,
+                                std::vector<std::string> searchPaths, bool warnsOfMissing);
 
 } // namespace fervor::doc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/syntax/LegacyCollector.h"
+#include "tools/common/ModulePlace.h"
 
 namespace fervor::fix {
 
@@ -15,18 +16,16 @@ struct Findings {
 class FileChecker {
 public:
   /// A file below a folder with an `__init__.mojo` is checked as a module of that package.
-  FileChecker(MLIRContext &context, StringRef path, std::vector<std::string> searchPaths);
+  FileChecker(MLIRContext &context, StringRef path, std::vector<std::string> searchPaths)
+      : context(context), place(path), searchPaths(place.searchPaths(std::move(searchPaths))) {}
 
   /// Takes `text` for the file's content.
   Findings check(StringRef text) const;
 
 private:
   MLIRContext &context;
-  std::string path;
+  tools::ModulePlace place;
   std::vector<std::string> searchPaths;
-  /// The outermost package that holds the file, and the way from it to the file's module.
-  std::string packageFolder;
-  std::vector<std::string> steps;
 };
 
 } // namespace fervor::fix

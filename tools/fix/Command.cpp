@@ -1,9 +1,8 @@
 #include "compiler/dialects/Dialects.h"
-#include "compiler/driver/Process.h"
 #include "support/CrashContext.h"
 #include "support/Diagnostics.h"
 #include "tools/Tools.h"
-#include "tools/common/SourceFiles.h"
+#include "tools/common/Rewrite.h"
 #include "tools/fix/Check.h"
 #include "tools/fix/Rewrites.h"
 
@@ -13,8 +12,8 @@ namespace {
 using fix::Fix;
 
 constexpr Option options[] = {
-    {"--check", "", "write nothing, and fail if a file would change"},
-    {"--diff", "", "write nothing, and print the changes"},
+    checkOption,
+    diffOption,
     {"-I", "DIR", "look for imports in DIR as well"},
     {"--quiet", "", "print only errors and warnings", "-q"},
 };
@@ -91,42 +90,29 @@ void reportWhatIsLeft(StringRef name, const fix::Findings &findings) {
                  << findings.errors.front() << '\n';
 }
 
-void fixFile(StringRef path, const std::vector<std::string> &searchPaths, Rewriter &rewriter) {
-  llvm::Expected<std::string> before = readSourceFile(path);
-  if (!before)
-    return rewriter.fail(llvm::toString(before.takeError()));
+std::optional<std::string> fixFile(StringRef path, StringRef text,
+                                   const std::vector<std::string> &searchPaths) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
   DiagnosticPrinter printer(&context, llvm::errs(), {});
-  StringRef name = path == "-" ? "<stdin>" : path;
-  std::unique_ptr<ParsedText> parsed = ParsedText::parse(context, name, *before);
+  std::unique_ptr<ParsedText> parsed = ParsedText::parse(context, shownPath(path), text);
   if (!parsed)
-    return rewriter.countFailure();
+    return std::nullopt;
   loadDialects(context);
   fix::FileChecker checker(context, path, searchPaths);
   FileFixer fixer(context, checker, parsed->text.str());
   fixer.run();
-  reportWhatIsLeft(name, fixer.findings);
-  rewriter.offer(path, *before,
-                 before->substr(0, before->size() - parsed->text.size()) + fixer.text);
+  reportWhatIsLeft(shownPath(path), fixer.findings);
+  StringRef mark = text.drop_back(parsed->text.size());
+  return mark.str() + fixer.text;
 }
 
 int run(ArrayRef<char *> commandLine) {
   Arguments arguments(fixCommand, commandLine);
-  if (arguments.operands.empty())
-    arguments.refuse("expected a Mojo file, a folder or '-'");
-  llvm::Expected<std::vector<std::string>> files = findSourceFiles(arguments.operands);
-  if (!files)
-    driver::exitWithError(llvm::toString(files.takeError()));
-  std::vector<std::string> searchPaths;
-  for (StringRef folder : arguments.values("-I"))
-    searchPaths.push_back(folder.str());
-  searchPaths.push_back(driver::findLibraryDirectory(arguments.executableName));
-  Rewriter rewriter(arguments, "fixed");
-  runOnCompilerThread([&] {
-    for (const std::string &file : *files)
-      fixFile(file, searchPaths, rewriter);
-  });
-  return rewriter.finish();
+  std::vector<std::string> searchPaths = searchPathsOf(arguments);
+  auto rewrite = [&](StringRef path, StringRef text) { return fixFile(path, text, searchPaths); };
+  int status = 0;
+  runOnCompilerThread([&] { status = rewriteFiles(arguments, "fixed", rewrite); });
+  return status;
 }
 
 } // namespace

@@ -29,19 +29,10 @@ constexpr StringRef help =
 )";
 
 driver::Invocation invocationFor(const Arguments &arguments) {
-  SmallVector<StringRef> words;
-  for (const Option &option : options)
-    for (StringRef value : arguments.values(option.name)) {
-      words.push_back(option.name);
-      if (!option.valueName.empty())
-        words.push_back(value);
-    }
+  SmallVector<StringRef> words = arguments.wordsFor(options);
   // The driver wants an input, and never reads this one.
   words.push_back("/dev/null");
-  llvm::Expected<driver::Invocation> invocation = driver::parseCommandLine(words, {});
-  if (!invocation)
-    driver::exitWithError(llvm::toString(invocation.takeError()));
-  return std::move(*invocation);
+  return orExit(driver::parseCommandLine(words, {}));
 }
 
 [[noreturn]] void converse(const Arguments &arguments, Checkpoints &checkpoints) {

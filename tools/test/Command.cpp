@@ -1,6 +1,7 @@
 #include "compiler/driver/Process.h"
 #include "support/CrashContext.h"
 #include "tools/Tools.h"
+#include "tools/common/Arguments.h"
 #include "tools/common/SourceFiles.h"
 #include "tools/test/Coverage.h"
 #include "tools/test/Discovery.h"
@@ -39,22 +40,10 @@ constexpr Option options[] = {
     {"--verbose", "", "print the output of the tests that pass, too", "-v"},
 };
 
-template <typename T>
-T orExit(llvm::Expected<T> value) {
-  if (!value)
-    exitWithError(llvm::toString(value.takeError()));
-  return std::move(*value);
-}
-
 driver::Invocation invocationFor(const Arguments &arguments, StringRef path) {
   std::string input = (path.starts_with("-") ? "./" + path : Twine(path)).str();
   SmallVector<StringRef> words{"build", "-o", "-", input};
-  for (const Option &option : ArrayRef(options).take_front(compilerOptionCount))
-    for (StringRef value : arguments.values(option.name)) {
-      words.push_back(option.name);
-      if (!option.valueName.empty())
-        words.push_back(value);
-    }
+  words.append(arguments.wordsFor(ArrayRef(options).take_front(compilerOptionCount)));
   return orExit(driver::parseCommandLine(words, {}));
 }
 
