@@ -48,7 +48,7 @@ Inheritance::Inheritance(std::vector<std::string> searchPaths)
   context.getDiagEngine().registerHandler([](mlir::Diagnostic &) {});
 }
 
-void Inheritance::addTo(json::Object &module, StringRef path) {
+void Inheritance::addTo(json::Object &module, StringRef path, StringRef text) {
   json::Array &structs = *module.getArray("structs");
   if (structs.empty())
     return;
@@ -61,6 +61,9 @@ void Inheritance::addTo(json::Object &module, StringRef path) {
   }
   Sema &sema = *frontEnd.sema;
   ModuleDecl *source = place.loadModule(sema, frontEnd.package);
+  // The standard input cannot be read again.
+  if (path == "-")
+    source->generatedText = sema.text(text);
   bool isLoaded = succeeded(sema.loadLibrary(source->location));
   for (json::Value &item : structs) {
     json::Object &described = *item.getAsObject();

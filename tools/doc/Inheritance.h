@@ -14,7 +14,7 @@ public:
   explicit Inheritance(std::vector<std::string> searchPaths);
 
   /// Gives `inheritedMethods` to each struct in the description of the file at `path`.
-  void addTo(llvm::json::Object &module, StringRef path);
+  void addTo(llvm::json::Object &module, StringRef path, StringRef text);
 
 private:
   /// The files of a package share one.

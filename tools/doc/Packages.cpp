@@ -39,7 +39,7 @@ public:
                 mlir::FileLineColLoc::get(&context, path, position.line, position.column),
                 "the public " + kind + " '" + name + "' has no docstring");
         });
-    inheritance.addTo(module, path);
+    inheritance.addTo(module, path, *content);
     if (paths::stem(path) == "__init__" && isPublic)
       for (const syntax::Stmt *statement : parsed->module)
         if (statement->kind == syntax::StmtKind::FromImport)
