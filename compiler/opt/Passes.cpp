@@ -1,9 +1,8 @@
 #include "compiler/opt/Passes.h"
 
-#include "compiler/dialects/kgen/IRDeclarations.h"
+#include "compiler/dialects/MojoPass.h"
 #include "compiler/opt/Simplify.h"
 #include "compiler/opt/Transforms.h"
-#include "mlir/Pass/Pass.h"
 
 namespace fervor::opt {
 namespace {
@@ -60,34 +59,14 @@ constexpr Step steps[] = {
      [](ModuleOp module, Params &) { removeDeadSymbols(module); }},
 };
 
-class StepPass : public mlir::PassWrapper<StepPass, mlir::OperationPass<ModuleOp>> {
-public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StepPass)
-
-  explicit StepPass(const Step &step) : step(step) {}
-
-  StringRef getArgument() const override { return step.name; }
-  StringRef getDescription() const override { return step.description; }
-  void getDependentDialects(mlir::DialectRegistry &registry) const override {
-    registry.insert<hlcf::HLCFDialect, pop::POPDialect>();
-  }
-
-  void runOnOperation() override {
-    kgen::IRDeclarations declarations(getOperation());
-    if (failed(declarations.verify()))
-      return signalPassFailure();
-    step.run(getOperation(), declarations.params());
-  }
-
-private:
-  const Step &step;
-};
-
 } // namespace
 
 void registerOptPasses() {
   for (const Step &step : steps)
-    mlir::registerPass([&step] { return std::make_unique<StepPass>(step); });
+    registerMojoPass(step.name, step.description, [&step](ModuleOp module, Params &params) {
+      step.run(module, params);
+      return success();
+    });
 }
 
 } // namespace fervor::opt

@@ -1,32 +1,20 @@
 #include "compiler/ownership/Passes.h"
 
-#include "compiler/dialects/kgen/IRDeclarations.h"
+#include "compiler/dialects/MojoPass.h"
 #include "compiler/ownership/Ownership.h"
-#include "mlir/Pass/Pass.h"
 
 namespace fervor::ownership {
-namespace {
 
-struct OwnershipPass : mlir::PassWrapper<OwnershipPass, mlir::OperationPass<mlir::ModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OwnershipPass)
+static LogicalResult resolveEach(mlir::ModuleOp module, kgen::Params &params) {
+  bool isValid = true;
+  for (lit::FnOp function : module.getOps<lit::FnOp>())
+    isValid &= succeeded(resolveOwnership(function, params));
+  return success(isValid);
+}
 
-  StringRef getArgument() const override { return "resolve-ownership"; }
-  StringRef getDescription() const override {
-    return "Checks moves and initialisation, and inserts destructor calls";
-  }
-
-  void runOnOperation() override {
-    kgen::IRDeclarations declarations(getOperation());
-    if (failed(declarations.verify()))
-      return signalPassFailure();
-    for (lit::FnOp function : getOperation().getOps<lit::FnOp>())
-      if (failed(resolveOwnership(function, declarations.params())))
-        signalPassFailure();
-  }
-};
-
-} // namespace
-
-void registerOwnershipPasses() { mlir::PassRegistration<OwnershipPass>(); }
+void registerOwnershipPasses() {
+  registerMojoPass("resolve-ownership",
+                   "Checks moves and initialisation, and inserts destructor calls", resolveEach);
+}
 
 } // namespace fervor::ownership

@@ -6,6 +6,7 @@
 #include "graph/schedule/Schedule.h"
 #include "graph/shapes/InferShapes.h"
 #include "graph/simplify/Simplify.h"
+#include "support/SimplePass.h"
 
 namespace fervor::graph {
 namespace {
@@ -64,26 +65,6 @@ constexpr Step steps[] = {
      onEach<plan::ProgramOp, formRoutines>},
 };
 
-class StepPass : public mlir::PassWrapper<StepPass, mlir::OperationPass<mlir::ModuleOp>> {
-public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StepPass)
-
-  explicit StepPass(const Step &step) : step(step) {}
-
-  StringRef getArgument() const override { return step.name; }
-  StringRef getDescription() const override { return step.description; }
-  void getDependentDialects(mlir::DialectRegistry &registry) const override {
-    registry.insert<mo::MODialect, map::MapDialect, mogg::MOGGDialect, plan::PlanDialect>();
-  }
-  void runOnOperation() override {
-    if (failed(step.run(getOperation())))
-      signalPassFailure();
-  }
-
-private:
-  const Step &step;
-};
-
 } // namespace
 
 void registerGraphDialects(mlir::DialectRegistry &registry) {
@@ -93,7 +74,7 @@ void registerGraphDialects(mlir::DialectRegistry &registry) {
 
 void registerGraphPasses() {
   for (const Step &step : steps)
-    mlir::registerPass([&step] { return std::make_unique<StepPass>(step); });
+    registerSimplePass(step.name, step.description, step.run, registerGraphDialects);
 }
 
 } // namespace fervor::graph
