@@ -2,8 +2,8 @@
 
 #include "compiler/codegen/BackEnd.h"
 #include "compiler/codegen/Fingerprint.h"
+#include "compiler/driver/Parallel.h"
 #include "runtime/core/DiskCache.h"
-#include "support/Parallel.h"
 #include "support/Timing.h"
 
 #include <atomic>

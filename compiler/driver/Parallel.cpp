@@ -1,11 +1,11 @@
-#include "support/Parallel.h"
+#include "compiler/driver/Parallel.h"
 
 #include "runtime/async/ThreadPool.h"
 #include "support/CrashContext.h"
 
 #include <pthread.h>
 
-namespace fervor {
+namespace fervor::driver {
 
 unsigned threadsFor(size_t items, unsigned limit) {
   if (items <= 1)
@@ -32,4 +32,4 @@ void runOnThreads(MLIRContext &context, unsigned threads, function_ref<void()> w
   context.disableMultithreading();
 }
 
-} // namespace fervor
+} // namespace fervor::driver

@@ -3,7 +3,7 @@
 
 #include "support/LLVM.h"
 
-namespace fervor {
+namespace fervor::driver {
 
 /// How many threads are worth starting for `items`. A `limit` of zero is the machine's.
 unsigned threadsFor(size_t items, unsigned limit);
@@ -12,4 +12,4 @@ unsigned threadsFor(size_t items, unsigned limit);
 /// Meanwhile the context takes locks, and can load no dialect.
 void runOnThreads(MLIRContext &context, unsigned threads, function_ref<void()> work);
 
-} // namespace fervor
+} // namespace fervor::driver
