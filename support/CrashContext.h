@@ -15,8 +15,6 @@ public:
   CrashContext(const CrashContext &) = delete;
   CrashContext &operator=(const CrashContext &) = delete;
 
-  void moveTo(Location next) { location = next; }
-
   /// Prints the positions of this thread's scopes, innermost first.
   static void print(llvm::raw_ostream &out);
 

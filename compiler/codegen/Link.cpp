@@ -72,10 +72,6 @@ llvm::Error link(ArrayRef<StringRef> objects, StringRef outputPath, const LinkOp
   return llvm::Error::success();
 }
 
-llvm::Error link(StringRef object, StringRef outputPath, const LinkOptions &options) {
-  return link(ArrayRef<StringRef>(object), outputPath, options);
-}
-
 llvm::Expected<std::string> linkInMemory(ArrayRef<StringRef> objects, LinkOptions options) {
   llvm::SmallString<128> path;
   if (std::error_code error = fs::createTemporaryFile("fervor", "so", path))

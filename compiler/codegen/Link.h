@@ -27,7 +27,7 @@ struct LinkOptions {
 
 /// lld replaces `outputPath` by a rename, and only on success.
 llvm::Error link(ArrayRef<StringRef> objects, StringRef outputPath, const LinkOptions &options);
-llvm::Error link(StringRef object, StringRef outputPath, const LinkOptions &options);
+
 /// Gives the bytes of a shared library.
 llvm::Expected<std::string> linkInMemory(ArrayRef<StringRef> objects, LinkOptions options);
 

@@ -75,10 +75,8 @@ LogicalResult Types::lower(ConcreteType &type) {
     layOutFields(type, 0);
     return success();
   case ParamKind::PointerType:
-    // Every address is generic. LLVM finds the real address space again.
-    type.lowered = kgen::PointerType::get(context, 0);
-    return success();
   case ParamKind::FunctionType:
+    // Every address is generic. LLVM finds the real address space again.
     type.lowered = kgen::PointerType::get(context, 0);
     return success();
   case ParamKind::OpaqueType:

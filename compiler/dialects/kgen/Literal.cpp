@@ -147,12 +147,6 @@ Param Literal::toParam(Params &params) const {
   return params.make(ParamKind::FloatLiteral, params.floatLiteralType, {}, params.text(text));
 }
 
-Literal Literal::asFloat() const {
-  Literal result = *this;
-  result.floating = true;
-  return result;
-}
-
 APFloat Literal::round(const llvm::fltSemantics &semantics) const {
   if (special) {
     APFloat value(*special);
@@ -180,7 +174,7 @@ double Literal::toDouble() const { return round(APFloat::IEEEdouble()).convertTo
 SmallVector<char, 32> Literal::splat(SimdShape shape) const {
   unsigned width = byteWidth(shape.dtype);
   APInt lane;
-  if (kgen::isFloat(shape.dtype)) {
+  if (isFloat(shape.dtype)) {
     lane = round(floatSemantics(shape.dtype)).bitcastToAPInt();
   } else if (shape.dtype == DType::Bool) {
     lane = APInt(8, special ? *special != 0 : !numerator.isZero());

@@ -19,8 +19,6 @@ public:
   static std::optional<Literal> fromParam(Param value);
   Param toParam(Params &params) const;
 
-  bool isFloat() const { return floating; }
-  Literal asFloat() const;
   /// Each lane holds the value, rounded to nearest, or truncated and wrapped.
   SmallVector<char, 32> splat(SimdShape shape) const;
 
