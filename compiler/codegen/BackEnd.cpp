@@ -4,6 +4,7 @@
 #include "compiler/codegen/Lower.h"
 #include "compiler/codegen/NativeTarget.h"
 #include "compiler/codegen/Pipeline.h"
+#include "compiler/codegen/Spirv.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"

@@ -1,13 +1,11 @@
 #include "compiler/codegen/Emitter.h"
 
+#include "compiler/codegen/AddressSpaces.h"
 #include "compiler/dialects/kgen/Layout.h"
 
 namespace fervor::codegen {
 
 using kgen::DType;
-
-constexpr unsigned spirvGenericSpace = 4;
-constexpr unsigned amdStackSpace = 5;
 
 Emitter::Emitter(mlir::ModuleOp output, const Options &options)
     : OpBuilder(output.getContext()), options(options),

@@ -74,5 +74,7 @@ private:
 Value lowerSimdOperation(Emitter &emitter, mlir::Operation *op, ValueRange operands);
 /// Null if the operation has no result.
 Value lowerAtomicOperation(Emitter &emitter, mlir::Operation *op, ValueRange operands);
+/// Likewise, for a `ForeignCallOp` of POP.td, `pop.alloc` or `pop.free`.
+FailureOr<Value> lowerForeignCall(Emitter &emitter, mlir::Operation *op, ValueRange operands);
 
 } // namespace fervor::codegen

@@ -1,11 +1,11 @@
 #include "compiler/codegen/Kernels.h"
 
+#include "compiler/codegen/AddressSpaces.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
 namespace fervor::codegen {
-
-constexpr unsigned globalSpace = 1;
 
 /// The runtime calls the body once for each thread of the grid.
 static void addCpuEntry(llvm::Function &body, StringRef name) {

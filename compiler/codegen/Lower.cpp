@@ -1,5 +1,6 @@
 #include "compiler/codegen/Lower.h"
 
+#include "compiler/codegen/AddressSpaces.h"
 #include "compiler/codegen/LowerFunction.h"
 #include "compiler/dialects/kgen/ArgumentUses.h"
 #include "compiler/dialects/kgen/Layout.h"
@@ -10,9 +11,6 @@ namespace {
 
 using kgen::Passing;
 using Dialect = LLVM::LLVMDialect;
-
-/// NVIDIA, AMD and SPIR-V agree on these.
-constexpr unsigned globalSpace = 1, sharedSpace = 3;
 
 class ModuleLowering {
 public:

@@ -3,13 +3,8 @@
 #include "compiler/dialects/hlcf/HLCF.h"
 #include "compiler/dialects/kgen/Layout.h"
 #include "compiler/dialects/pop/Atomics.h"
-#include "mlir/Target/LLVMIR/TypeToLLVM.h"
 #include "support/CrashContext.h"
 #include "llvm/BinaryFormat/Dwarf.h"
-#include "llvm/IR/DerivedTypes.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/LLVMContext.h"
-#include "llvm/Support/Error.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::codegen {
@@ -20,8 +15,6 @@ using kgen::sizeOf;
 using mlir::Block;
 using mlir::Operation;
 
-/// What `malloc` guarantees.
-constexpr uint64_t mallocAlignment = 16;
 /// An aggregate above this size is copied as memory, where that is possible.
 constexpr uint64_t largestRegisterCopy = 64;
 
@@ -99,19 +92,11 @@ private:
   Value lowerPlain(Operation *op);
   Value lowerAggregateOrAddress(Operation *op);
   Value lowerEffect(Operation *op);
+  Value giveUp(Operation *op);
   Value lowerLoad(pop::LoadOp op);
   void lowerStore(pop::StoreOp op);
-  Value lowerAlloc(pop::AllocOp op);
   Value lowerCall(kgen::CallOp op);
   Value lowerCallIndirect(kgen::CallIndirectOp op);
-  Value lowerExternalCall(pop::ExternalCallOp op);
-  /// Emits an operation on LLVM's own types, given its result type, if any, and its operands.
-  using RawEmitter = function_ref<Value(Type, llvm::MutableArrayRef<Value>)>;
-  Value lowerUnwrapped(Operation *op, RawEmitter emitRaw);
-  Value lowerIntrinsic(pop::IntrinsicOp op);
-  Value lowerInlineAsm(pop::InlineAsmOp op);
-  Value callLibc(StringRef name, mlir::TypeRange types, mlir::TypeRange result,
-                 ValueRange operands);
 
   Emitter &emitter;
   const LoweredSymbols &symbols;
@@ -386,9 +371,11 @@ Value FunctionLowering::lowerEffect(Operation *op) {
       .Case([&](pop::StoreOp store) { lowerStore(store); })
       .Case([&](kgen::CallOp call) { result = lowerCall(call); })
       .Case([&](kgen::CallIndirectOp call) { result = lowerCallIndirect(call); })
-      .Case([&](pop::ExternalCallOp call) { result = lowerExternalCall(call); })
-      .Case([&](pop::IntrinsicOp call) { result = lowerIntrinsic(call); })
-      .Case([&](pop::InlineAsmOp call) { result = lowerInlineAsm(call); })
+      .Case<pop::ExternalCallOp, pop::IntrinsicOp, pop::InlineAsmOp, pop::AllocOp, pop::FreeOp>(
+          [&](auto) {
+            FailureOr<Value> lowered = lowerForeignCall(emitter, op, get(op->getOperands()));
+            result = succeeded(lowered) ? *lowered : giveUp(op);
+          })
       .Case(
           [&](pop::MemcpyOp) { emit<LLVM::MemcpyOp>(operand(0), operand(1), byteCount(), false); })
       .Case([&](pop::MemmoveOp) {
@@ -396,16 +383,20 @@ Value FunctionLowering::lowerEffect(Operation *op) {
       })
       .Case(
           [&](pop::MemsetOp) { emit<LLVM::MemsetOp>(operand(0), operand(1), byteCount(), false); })
-      .Case([&](pop::AllocOp allocation) { result = lowerAlloc(allocation); })
-      .Case([&](pop::FreeOp) { callLibc("free", op->getOperandTypes(), {}, operand(0)); })
       .Case([&](pop::TrapOp) { emit<LLVM::Trap>(); })
       .Default([&](Operation *) {
         op->emitOpError("cannot be lowered to LLVM before it is elaborated");
-        hasFailed = true;
-        if (op->getNumResults() > 0)
-          result = emit<LLVM::UndefOp>(emitter.lower(op->getResult(0).getType()));
+        result = giveUp(op);
       });
   return result;
+}
+
+/// Stands in for the result of an operation whose error has been reported.
+Value FunctionLowering::giveUp(Operation *op) {
+  hasFailed = true;
+  if (op->getNumResults() == 0)
+    return {};
+  return emit<LLVM::UndefOp>(emitter.lower(op->getResult(0).getType()));
 }
 
 Value FunctionLowering::lowerLoad(pop::LoadOp op) {
@@ -426,27 +417,7 @@ void FunctionLowering::lowerStore(pop::StoreOp op) {
                   accessAlignment(op.getAlignmentAttr(), type));
 }
 
-Value FunctionLowering::lowerAlloc(pop::AllocOp op) {
-  Type size = kgen::SimdType::get(op.getContext(), 1, kgen::DType::UIndex);
-  Value bytes = getIndex(op.getBytes());
-  if (auto constant = op.getAlignment().getDefiningOp<pop::ConstantOp>();
-      constant && constant.getLanes().front().ule(mallocAlignment))
-    return callLibc("malloc", size, op.getType(), bytes);
-
-  // `aligned_alloc` wants a size that is a multiple of the alignment.
-  Value alignment = emit<LLVM::UMaxOp>(getIndex(op.getAlignment()), emitter.index(mallocAlignment));
-  Value padded = emit<LLVM::UAddSat>(bytes, emit<LLVM::SubOp>(alignment, emitter.index(1)));
-  Value rounded = emit<LLVM::AndOp>(padded, emit<LLVM::SubOp>(emitter.index(0), alignment));
-  return callLibc("aligned_alloc", {size, size}, op.getType(), {alignment, rounded});
-}
-
 //===-- Calls -------------------------------------------------------------===//
-
-Value FunctionLowering::callLibc(StringRef name, mlir::TypeRange types, mlir::TypeRange result,
-                                 ValueRange operands) {
-  return emitter.callC(emitter.getStringAttr(name),
-                       CSignature::of(emitter.architecture, types, result), operands);
-}
 
 Value FunctionLowering::lowerCall(kgen::CallOp op) {
   const LoweredSymbol &callee = symbols.at(op.getCalleeAttr().getAttr());
@@ -466,113 +437,6 @@ Value FunctionLowering::lowerCallIndirect(kgen::CallIndirectOp op) {
                                : LLVM::LLVMVoidType::get(op.getContext());
   auto inputs = llvm::to_vector(ValueRange(operands).drop_front().getTypes());
   return emit<LLVM::CallOp>(LLVM::LLVMFunctionType::get(result, inputs), operands).getResult();
-}
-
-Value FunctionLowering::lowerExternalCall(pop::ExternalCallOp op) {
-  std::optional<size_t> fixedCount;
-  if (auto count = dyn_cast_or_null<mlir::IntegerAttr>(op.getFixedArgumentsAttr());
-      count && count.getInt() >= 0)
-    fixedCount = count.getInt();
-  CSignature signature =
-      CSignature::of(emitter.architecture, op.getArguments().getTypes(), op->getResultTypes());
-  return emitter.callC(cast<StringAttr>(op.getName()), signature, get(op.getArguments()),
-                       fixedCount);
-}
-
-/// The library's scalars, vectors and pointers are structs around the value that LLVM expects.
-Type unwrap(Type type, SmallVectorImpl<int64_t> &path) {
-  for (kgen::StructType wrapper;
-       (wrapper = dyn_cast<kgen::StructType>(type)) && wrapper.getFields().size() == 1;) {
-    type = wrapper.getFields().front();
-    path.push_back(0);
-  }
-  return type;
-}
-
-Value FunctionLowering::lowerUnwrapped(Operation *op, RawEmitter emitRaw) {
-  SmallVector<Value> operands;
-  for (Value argument : op->getOperands()) {
-    SmallVector<int64_t> path;
-    unwrap(argument.getType(), path);
-    operands.push_back(path.empty() ? get(argument)
-                                    : emit<LLVM::ExtractValueOp>(get(argument), path));
-  }
-  Type resultType = op->getNumResults() > 0 ? op->getResult(0).getType() : Type();
-  if (!resultType || sizeOf(resultType) == 0) {
-    emitRaw({}, operands);
-    return resultType ? emit<LLVM::UndefOp>(emitter.lower(resultType)) : Value();
-  }
-
-  // Several results come as a flat struct, whose fields may each need wrapping.
-  SmallVector<int64_t> path;
-  Type type = unwrap(resultType, path);
-  Value wrapped = emit<LLVM::UndefOp>(emitter.lower(resultType));
-  auto several = dyn_cast<kgen::StructType>(type);
-  if (!several) {
-    Value result = emitRaw(emitter.lower(type), operands);
-    return path.empty() ? result : emit<LLVM::InsertValueOp>(wrapped, result, path);
-  }
-  SmallVector<SmallVector<int64_t>> paths;
-  SmallVector<Type> types;
-  for (auto [index, field] : llvm::enumerate(several.getFields())) {
-    paths.emplace_back(path).push_back(static_cast<int64_t>(index));
-    types.push_back(emitter.lower(unwrap(field, paths.back())));
-  }
-  Value results = emitRaw(LLVM::LLVMStructType::getLiteral(op->getContext(), types), operands);
-  for (auto [index, fieldPath] : llvm::enumerate(paths))
-    wrapped = emit<LLVM::InsertValueOp>(
-        wrapped, emit<LLVM::ExtractValueOp>(results, ArrayRef<int64_t>(index)), fieldPath);
-  return wrapped;
-}
-
-Value FunctionLowering::lowerIntrinsic(pop::IntrinsicOp op) {
-  auto name = cast<StringAttr>(op.getName());
-  return lowerUnwrapped(op, [&](Type result, llvm::MutableArrayRef<Value> operands) -> Value {
-    // Mojo has no vector of pointers, so the addresses of a gather or a scatter are integers.
-    size_t position = name == "llvm.masked.scatter" ? 1 : 0;
-    if ((position > 0 || name == "llvm.masked.gather") && position < operands.size())
-      if (auto addresses = dyn_cast<mlir::VectorType>(operands[position].getType());
-          addresses && addresses.getElementType().isInteger(64))
-        operands[position] =
-            emit<LLVM::IntToPtrOp>(addresses.clone(emitter.pointerType), operands[position]);
-    // AMD's launch parameters lie in constant memory, and every pointer in Mojo is generic.
-    if (result == emitter.pointerType && name.getValue().starts_with("llvm.amdgcn.") &&
-        name.getValue().ends_with(".ptr")) {
-      Type constant = LLVM::LLVMPointerType::get(emitter.getContext(), 4);
-      return emit<LLVM::AddrSpaceCastOp>(
-          result, emit<LLVM::CallIntrinsicOp>(constant, name, ValueRange(operands)).getResult(0));
-    }
-    if (result)
-      return emit<LLVM::CallIntrinsicOp>(result, name, ValueRange(operands)).getResult(0);
-    emit<LLVM::CallIntrinsicOp>(name, ValueRange(operands));
-    return {};
-  });
-}
-
-/// LLVM's back end crashes on constraints that do not match the operands.
-llvm::Error checkConstraints(StringRef constraints, Type result, ValueRange operands) {
-  llvm::LLVMContext context;
-  auto type = LLVM::LLVMFunctionType::get(result, llvm::to_vector(operands.getTypes()));
-  llvm::Type *translated = LLVM::TypeToLLVMIRTranslator(context).translateType(type);
-  return llvm::InlineAsm::verify(cast<llvm::FunctionType>(translated), constraints);
-}
-
-Value FunctionLowering::lowerInlineAsm(pop::InlineAsmOp op) {
-  auto constraints = cast<StringAttr>(op.getConstraints());
-  return lowerUnwrapped(op, [&](Type result, llvm::MutableArrayRef<Value> operands) -> Value {
-    if (llvm::Error fault = checkConstraints(
-            constraints, result ? result : LLVM::LLVMVoidType::get(op.getContext()), operands)) {
-      mlir::emitError(op.getLoc()) << "the constraints " << constraints
-                                   << " do not fit: " << llvm::toString(std::move(fault));
-      hasFailed = true;
-    }
-    return emit<LLVM::InlineAsmOp>(result, ValueRange(operands),
-                                   cast<StringAttr>(op.getName()).getValue(),
-                                   constraints.getValue(), integerOr(op.getHasSideEffect(), 1) != 0,
-                                   /*is_align_stack=*/false, LLVM::TailCallKind::None,
-                                   LLVM::AsmDialectAttr(), mlir::ArrayAttr())
-        .getRes();
-  });
 }
 
 } // namespace

@@ -1,10 +1,13 @@
-#include "compiler/codegen/Kernels.h"
+#include "compiler/codegen/Spirv.h"
+
+#include "compiler/codegen/AddressSpaces.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Transforms/Scalar/Scalarizer.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
@@ -181,9 +184,8 @@ SpirvSettings::~SpirvSettings() {
 /// PoCL gives each block its own copy of a variable only if that is named `KERNEL.SOMETHING`, as
 /// Clang names them. Otherwise blocks that run side by side would share it.
 static void nameSharedMemoryAfterKernels(llvm::Module &module) {
-  constexpr unsigned workgroupSpace = 3;
   for (llvm::GlobalVariable *shared : llvm::to_vector(llvm::make_pointer_range(module.globals()))) {
-    if (shared->getAddressSpace() != workgroupSpace)
+    if (shared->getAddressSpace() != sharedSpace)
       continue;
     llvm::convertUsersOfConstantsToInstructions({shared});
     llvm::DenseMap<llvm::Function *, llvm::GlobalVariable *> copies;
@@ -196,7 +198,7 @@ static void nameSharedMemoryAfterKernels(llvm::Module &module) {
         copy = new llvm::GlobalVariable(module, shared->getValueType(), /*isConstant=*/false,
                                         shared->getLinkage(), shared->getInitializer(),
                                         user->getFunction()->getName() + "." + shared->getName(),
-                                        nullptr, shared->getThreadLocalMode(), workgroupSpace);
+                                        nullptr, shared->getThreadLocalMode(), sharedSpace);
         copy->setAlignment(shared->getAlign());
       }
       use.set(copy);
@@ -236,6 +238,36 @@ llvm::Error legalizeForSpirv(llvm::Module &module) {
     if (function.isIntrinsic() && function.use_empty())
       function.eraseFromParent();
   return llvm::Error::success();
+}
+
+/// SPIR-V has few lengths of vector, and the back end few operations on them. Short vectors of
+/// words are safe, and a driver that does not vectorise across threads runs them much faster.
+static bool needsScalars(const llvm::Instruction &instruction) {
+  using namespace llvm;
+  auto isVector = [](const Value *value) { return value->getType()->isVectorTy(); };
+  auto isSafe = [](const Value *value) {
+    auto *type = dyn_cast<FixedVectorType>(value->getType());
+    return !type || ((type->getNumElements() == 2 || type->getNumElements() == 4) &&
+                     is_contained({32U, 64U}, type->getScalarSizeInBits()));
+  };
+  if (!isVector(&instruction) && none_of(instruction.operand_values(), isVector))
+    return false;
+  if (isa<BitCastInst>(instruction))
+    return !isSafe(&instruction) || instruction.getType()->getScalarSizeInBits() !=
+                                        instruction.getOperand(0)->getType()->getScalarSizeInBits();
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  bool isKnown = call ? call->getIntrinsicID() == Intrinsic::fma
+                      : isa<LoadInst, StoreInst, PHINode, BinaryOperator, InsertElementInst,
+                            ExtractElementInst, ShuffleVectorInst>(instruction);
+  return !isKnown || !isSafe(&instruction) || !all_of(instruction.operand_values(), isSafe);
+}
+
+void scalarizeForSpirv(llvm::Module &module, llvm::FunctionAnalysisManager &analyses) {
+  llvm::FunctionPassManager passes;
+  passes.addPass(llvm::ScalarizerPass({.ScalarizeLoadStore = true}));
+  for (llvm::Function &function : module)
+    if (llvm::any_of(llvm::instructions(function), needsScalars))
+      passes.run(function, analyses);
 }
 
 } // namespace fervor::codegen

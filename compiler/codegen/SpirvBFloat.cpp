@@ -1,5 +1,5 @@
 // OpenCL has no bfloat16. Each such value becomes its bits, and is computed with as a float32.
-#include "compiler/codegen/Kernels.h"
+#include "compiler/codegen/Spirv.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"

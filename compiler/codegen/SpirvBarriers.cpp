@@ -1,4 +1,4 @@
-#include "compiler/codegen/Kernels.h"
+#include "compiler/codegen/Spirv.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/Instructions.h"
