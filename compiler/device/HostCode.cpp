@@ -1,6 +1,7 @@
 // Finds what only the host can do. The CPU refuses it too, so that it tells the truth about a
 // kernel.
 #include "compiler/device/DeviceCode.h"
+#include "compiler/dialects/kgen/Symbols.h"
 #include "compiler/dialects/pop/POP.h"
 
 namespace fervor::device {
@@ -35,12 +36,9 @@ static std::string describeHostWork(mlir::Operation *op, StringRef api) {
   return {};
 }
 
+/// An instance's symbol is its generator's, with suffixes after dots.
 static StringRef plainName(kgen::FuncOp function) {
-  StringRef name = function.getSymName();
-  return name.substr(std::min(name.rfind("::"), name.size() - 2) + 2)
-      .split('#')
-      .first.split('.')
-      .first;
+  return kgen::baseName(function.getSymName()).split('.').first;
 }
 
 /// Notes the calls of always-inline functions that led to a position.

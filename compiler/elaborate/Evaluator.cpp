@@ -1,5 +1,6 @@
 #include "compiler/elaborate/Evaluator.h"
 
+#include "compiler/dialects/kgen/Symbols.h"
 #include "compiler/elaborate/Elaborator.h"
 #include "compiler/elaborate/Images.h"
 #include "llvm/Support/Endian.h"
@@ -83,7 +84,7 @@ Param Evaluator::compute(Param node) {
     mlir::InFlightDiagnostic error = trace.error();
     error << trace.describe(node.operand(0));
     if (node.text())
-      error << " has no member '" << baseName(node.text()) << "'";
+      error << " has no member '" << kgen::baseName(node.text()) << "'";
     else
       error << " cannot be called like this";
     return {};

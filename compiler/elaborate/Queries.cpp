@@ -1,5 +1,6 @@
 // The queries that depend on layout, on the target or on the command line.
 #include "compiler/dialects/kgen/Layout.h"
+#include "compiler/dialects/kgen/Symbols.h"
 #include "compiler/elaborate/Elaborator.h"
 
 namespace fervor::elaborate {
@@ -69,7 +70,7 @@ private:
       // A generic function has a name too.
       function = function.is(ParamKind::Lambda) ? function.operand(1)
                                                 : elaborator.evaluator.function(function);
-      return function && function.text() ? params.string(baseName(function.text())) : Param();
+      return function && function.text() ? params.string(kgen::baseName(function.text())) : Param();
     }
     if (name == "literal_cast")
       return elaborator.types.get(node.type()) ? unknown() : Param();
@@ -137,7 +138,7 @@ private:
   std::string typeName(Param value, bool withParameters) {
     bool isStruct = value.is(ParamKind::StructType);
     if (!isPrintable(value) && (withParameters || !isStruct))
-      return isStruct ? (baseName(value.text()) + "[...]").str() : "...";
+      return isStruct ? (kgen::baseName(value.text()) + "[...]").str() : "...";
     if (!isStruct && !value.is(ParamKind::List))
       return params.declarations.describe(value);
     SmallVector<std::string> parts;
@@ -149,7 +150,7 @@ private:
       return joined;
     StringRef module = value.text().getValue().split("::").first.ltrim('$');
     std::string prefix = withParameters && !module.starts_with("std.") ? module.str() + "." : "";
-    return prefix + baseName(value.text()).str() + (parts.empty() ? "" : "[" + joined + "]");
+    return prefix + kgen::baseName(value.text()).str() + (parts.empty() ? "" : "[" + joined + "]");
   }
 
   Param notAStruct(Param subject) {

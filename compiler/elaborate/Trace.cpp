@@ -1,5 +1,7 @@
 #include "compiler/elaborate/Trace.h"
 
+#include "compiler/dialects/kgen/Symbols.h"
+
 namespace fervor::elaborate {
 
 using kgen::Param;
@@ -7,14 +9,6 @@ using kgen::Param;
 /// How many links are shown at each end of a long chain.
 static constexpr unsigned shownSites = 12;
 static constexpr int maxPrintedNodes = 2000;
-
-StringRef baseName(StringAttr symbol) {
-  StringRef name = symbol.getValue();
-  if (name.contains("::"))
-    name = name.rsplit("::").second;
-  name = name.split('#').first;
-  return name.starts_with("$") ? name.rsplit('$').second : name;
-}
 
 static bool fits(Param value, int &budget) {
   budget -= 1 + static_cast<int>(
@@ -59,7 +53,7 @@ std::string Trace::describe(Param value) {
   if (isPrintable(value))
     return "'" + params.declarations.describe(value) + "'";
   bool isNamed = value.is(kgen::ParamKind::StructType) || value.is(kgen::ParamKind::Function);
-  return isNamed && value.text() ? ("'" + baseName(value.text()) + "[...]'").str() : "'...'";
+  return isNamed && value.text() ? ("'" + kgen::baseName(value.text()) + "[...]'").str() : "'...'";
 }
 
 const Site *Trace::extend(Param subject) {

@@ -64,8 +64,6 @@ private:
   mlir::ScopedDiagnosticHandler handler;
 };
 
-/// The name of a declaration without its scope, or the mark that tells overloads apart.
-StringRef baseName(StringAttr symbol);
 /// Whether `value` is small even when each shared node is written out wherever it is used.
 bool isPrintable(kgen::Param value);
 

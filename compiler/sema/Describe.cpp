@@ -1,5 +1,6 @@
 // Spells compile-time values as a user would write them.
 #include "compiler/dialects/kgen/Literal.h"
+#include "compiler/dialects/kgen/Symbols.h"
 #include "compiler/sema/Sema.h"
 
 namespace fervor::sema {
@@ -41,10 +42,7 @@ private:
     printAll(values, separator);
     out << close;
   }
-  void printName(StringAttr symbol) {
-    StringRef name = symbol.getValue().rsplit("::").second.split('#').first;
-    out << (name.starts_with("$") ? name.rsplit('$').second : name);
-  }
+  void printName(StringAttr symbol) { out << kgen::baseName(symbol); }
   void printStruct(Param type);
   void printFunction(Param function);
   void printAggregate(Param value);
