@@ -29,30 +29,6 @@ mlir::Value baseOf(mlir::Value value) {
   return value;
 }
 
-Param holderOf(Param origin) {
-  bool isPart = origin.is(ParamKind::OriginField) || origin.is(ParamKind::OriginInterior);
-  return isPart ? origin.operand(0) : Param();
-}
-
-Param outermostHolderOf(Param origin) {
-  while (Param holder = holderOf(origin))
-    origin = holder;
-  return origin;
-}
-
-unsigned depthOf(Param origin) { return holderOf(origin) ? depthOf(holderOf(origin)) + 1 : 0; }
-
-bool holds(Param outer, Param inner) {
-  while (inner && inner != outer)
-    inner = holderOf(inner);
-  return static_cast<bool>(inner);
-}
-
-bool isAnyOrigin(Param origin) {
-  return origin.is(ParamKind::OriginConstant) &&
-         origin.tag() == static_cast<int64_t>(kgen::OriginClass::Any);
-}
-
 std::string describeOrigin(Param origin) {
   if (origin.is(ParamKind::OriginField))
     return describeOrigin(holderOf(origin)) + "." + origin.text().str();

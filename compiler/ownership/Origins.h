@@ -1,6 +1,7 @@
-// Finds the origins in types, and compares them.
+// Finds the origins in types and in values.
 #pragma once
 
+#include "compiler/dialects/kgen/Origins.h"
 #include "compiler/dialects/kgen/Params.h"
 #include "compiler/dialects/lit/LIT.h"
 
@@ -14,14 +15,6 @@ kgen::Param originOf(mlir::Value address);
 /// The value from which a chain of `lit.field` and `kgen.rebind` starts.
 mlir::Value baseOf(mlir::Value value);
 
-/// What a field or interior origin is part of; null for any other origin.
-kgen::Param holderOf(kgen::Param origin);
-kgen::Param outermostHolderOf(kgen::Param origin);
-/// How many holders `origin` has.
-unsigned depthOf(kgen::Param origin);
-/// Whether `inner` is `outer` or a part of it.
-bool holds(kgen::Param outer, kgen::Param inner);
-bool isAnyOrigin(kgen::Param origin);
 /// The name of the variable and the fields that `origin` stands for.
 std::string describeOrigin(kgen::Param origin);
 

@@ -143,8 +143,7 @@ void Binder::inferSignature(Signature pattern, Signature actual) {
     while (!found.empty() && Input::from(found[0]).variadic == Variadic::No &&
            Input::from(found[0]).binding != Binding::Keyword)
       types.push_back(found.consume_front().operand(0));
-    inferOutside(VariadicShape::of(sema, wanted.variadic, wanted.type).element,
-                 sema.params.list(types));
+    inferOutside(VariadicShape::of(wanted.variadic, wanted.type).element, sema.params.list(types));
   }
   inferOutside(pattern.result(), actual.result());
   inferOutside(pattern.error(), actual.error());

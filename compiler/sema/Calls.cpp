@@ -109,8 +109,7 @@ Value Checker::construct(Param generic, Operands operands, Location location) {
   if (type.isNone() && operands.empty())
     return none(location);
   StructDecl *decl = sema.structOf(type);
-  SmallVector<Callee, 1> initializers =
-      decl ? structMethods(decl, knownBindings(generic), "__init__") : methodsOf(type, "__init__");
+  SmallVector<Callee, 1> initializers = initializersOf(type, knownBindings(generic));
   auto isInherited = [](const Callee &callee) { return callee.isFallback; };
   std::string name = decl ? decl->name.str() : sema.describe(type);
   CallRequest request{initializers, operands};

@@ -4,6 +4,7 @@
 
 #include "compiler/sema/Overloads.h"
 #include "compiler/sema/Sema.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::sema {
 
@@ -30,6 +31,9 @@ public:
   void noteEarlierError() { failedCheck = true; }
   Report error(Location location);
   bool proves(Param condition) { return params.proves(facts, condition); }
+  bool provesTrait(Param type, Known trait) {
+    return proves(params.conformsTo(type, sema.knownTrait(trait)));
+  }
   /// Reports `message` unless `condition` can be proved: now, or at the end of a header.
   void require(Param condition, Location location, std::string message);
   bool defersObligations() const { return obligations.has_value(); }
@@ -102,6 +106,7 @@ private:
   };
   class ScopeGuard;
   class ConstantMode;
+  class Probe;
 
   /// Something that a `break`, `continue`, `return` or raise must know about on its way out.
   struct Frame {
@@ -133,8 +138,8 @@ private:
   Report warning(Location location);
   void warnIfDeprecated(Decl *decl, StringRef spelling, Location location);
   void define(StringRef name, const Value &value, Location location);
-  /// Gives a name a value in `holder`, whether or not it has one there.
   void markVariable(StringRef name, const Value &value, Location location, int64_t role = 0);
+  /// Gives a name a value in `holder`, whether or not it has one there.
   Value &bindLocal(Scope &holder, StringRef name, const Value &value);
   Observer *observer() const { return sema.observer && !quiet ? sema.observer : nullptr; }
   void defineParameters(ArrayRef<Param> inputs);
@@ -155,6 +160,10 @@ private:
   Value registerValue(mlir::Value ir, Location location);
   Value place(mlir::Value reference, Location location);
   Value none(Location location) { return constant(params.aggregate(params.noneType), location); }
+  Value boolConstant(Param raw, Location location);
+  Value intConstant(size_t number, Location location);
+  /// The same value, which its user may not consume.
+  static Value borrowed(Value value);
   Param freshOrigin(StringRef name);
   Value newStorage(Param type, Location location, Param origin = {}, StringRef name = {});
   mlir::Operation *build(StringRef name, Location location, mlir::ValueRange operands,
@@ -293,15 +302,17 @@ private:
                       ArrayRef<Value> arguments, Location location);
 
   // Exclusivity.cpp
-  void checkExclusivity(Match &match, Location location);
+  void checkExclusivity(Match &match);
 
   // Intrinsics.cpp
   std::optional<Value> emitCompilerCall(const Expr *expr);
   std::optional<Value> emitCompilerSubscript(const Expr *expr);
   Value emitFunctionsInModule(Location location);
 
-  // InlineMlir.cpp
-  Value emitRawText(bool isType, ArrayRef<const Expr *> pieces, Location location);
+  // RawText.cpp
+  Value emitRawText(bool isType, ArrayRef<const Expr *> parts, Location location);
+
+  // RawOperations.cpp
   Value emitRawOperation(const Expr *name, ArrayRef<const Expr *> attributes,
                          ArrayRef<const Expr *> operands);
   Value buildRawOperation(StringRef name, Param type,
@@ -553,6 +564,15 @@ private:
   mlir::OpBuilder::InsertionGuard insertion;
   bool wasConstant;
   bool wasUnreachable;
+};
+
+/// While it lives, a fault is neither reported nor held against the check.
+class Checker::Probe {
+public:
+  explicit Probe(Checker &checker) : quiet(checker.quiet, true), failedCheck(checker.failedCheck) {}
+
+private:
+  llvm::SaveAndRestore<bool> quiet, failedCheck;
 };
 
 /// The left side of an assignment, with its subexpressions evaluated.

@@ -148,7 +148,7 @@ Value Checker::buildClosure(Closure &built, StringRef name, Location location) {
     else if (entry.mode == CaptureMode::Move)
       source = transfer(source, source.location);
     if (source.is(Form::Place) && !params.isRegisterType(source.type) &&
-        proves(params.conformsTo(source.type, sema.knownTrait(Known::Copyable))))
+        provesTrait(source.type, Known::Copyable))
       lit::CopyOp::create(builder, source.location, source.ir, field.ir, /*explicitly=*/true);
     else
       initialize(field, source);

@@ -135,8 +135,7 @@ static Param elementType(Sema &sema, Param sequence, size_t index) {
 std::optional<unsigned> Checker::deferredCost(const Value &value, Param type) {
   if (isImplicitMember(value)) {
     ConstantMode mode(*this);
-    llvm::SaveAndRestore silence(quiet, true);
-    llvm::SaveAndRestore status(failedCheck);
+    Probe probe(*this);
     Value base = constant(type, value.location);
     std::optional<Value> member = findMember(base, value.pending->name, value.location);
     // Among parameters, `.name` gets no check that is not quiet.
@@ -292,8 +291,7 @@ Value Checker::emitComprehension(const Expr *expr, Param expected) {
           toOwned(isDynamic && isDict ? convert(deferred(&dictSyntax, {}, location), expected)
                                       : call(type, tag, location));
     }
-    Value target = collection;
-    target.form = collection ? Form::Place : Form::Error;
+    Value target = borrowed(collection);
     if (!isDynamic)
       callMethod(target, adder, parts, location);
     else if (target && isDict)

@@ -82,8 +82,7 @@ Value Checker::iteratorOf(const Value &written) {
 void Checker::emitFor(const Expr *target, const Expr *iterable, syntax::Block elseBlock,
                       function_ref<void()> body) {
   Location location = locate(iterable);
-  Value iterator = toOwned(iteratorOf(emitExpr(iterable)));
-  iterator.form = iterator ? Form::Place : Form::Error;
+  Value iterator = borrowed(toOwned(iteratorOf(emitExpr(iterable))));
   emitLoop(location, elseBlock, [&](int64_t label) {
     Value element;
     if (!iterator) {

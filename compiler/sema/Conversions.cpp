@@ -1,19 +1,13 @@
 // Implicit conversions: what each costs, and how it is made.
+#include "compiler/dialects/kgen/Origins.h"
 #include "compiler/sema/Checker.h"
-
-#include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::sema {
 
 static bool isWithin(Param part, Param whole) {
   // A container's elements are reached through its fields.
-  Param holder = whole.is(ParamKind::OriginInterior) ? whole.operand(0) : Param();
-  for (bool isDirect = true;; part = part.operand(0), isDirect = false) {
-    if (part == whole || (part == holder && !isDirect))
-      return true;
-    if (!part.is(ParamKind::OriginField) && !part.is(ParamKind::OriginInterior))
-      return false;
-  }
+  Param container = whole.is(ParamKind::OriginInterior) ? holderOf(whole) : Param();
+  return holds(whole, part) || (container && part != container && holds(container, part));
 }
 
 static bool hasInitializers(Param type) {
@@ -33,10 +27,7 @@ bool Checker::covers(Param wanted, Param actual) {
   if (needsWrite != params.boolean(false) && !proves(allowsWrite) &&
       !params.proves(needsWrite, allowsWrite))
     return false;
-  auto isClass = [](Param origin, kgen::OriginClass which) {
-    return origin.is(ParamKind::OriginConstant) && origin.tag() == static_cast<int64_t>(which);
-  };
-  if (isClass(wanted, kgen::OriginClass::Any) || actual.is(ParamKind::OriginConstant))
+  if (isAnyOrigin(wanted) || actual.is(ParamKind::OriginConstant))
     return true;
   return llvm::all_of(partsOf(actual), [&](Param part) {
     return llvm::any_of(partsOf(wanted), [&](Param whole) { return isWithin(part, whole); });
@@ -385,8 +376,7 @@ Value Checker::reportMismatch(const Value &value, Param type) {
   else if (StructDecl *decl = sema.structOf(value.type);
            decl && decl->isClosure && type.is(ParamKind::FunctionType))
     report << ": it captures values, so it is not 'thin'";
-  else if (decl && sema.isKnown(type, Known::String) &&
-           proves(params.conformsTo(value.type, sema.knownTrait(Known::Writable))))
+  else if (decl && sema.isKnown(type, Known::String) && provesTrait(value.type, Known::Writable))
     report << "; write 'String(...)' to format it";
   else if (decl && type.is(ParamKind::StructType) &&
            params.eraseOrigins(value.type) == params.eraseOrigins(type))
@@ -454,8 +444,7 @@ Param Checker::tryConvertConstant(const Value &value, Param type, unsigned *cost
   if (value.is(Form::Constant) && type == params.anyType && value.constant.isType())
     return value.constant;
   ConstantMode mode(*this);
-  llvm::SaveAndRestore silence(quiet, true);
-  llvm::SaveAndRestore status(failedCheck);
+  Probe probe(*this);
   if (type.is(ParamKind::TraitSet))
     return convert(value, type).constant;
   Operand operand(value);

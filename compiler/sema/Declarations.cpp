@@ -192,7 +192,7 @@ void Checker::checkLifecycle(StructDecl &decl) {
     ScopeGuard guard(*this);
     facts.push_back(condition);
     for (const kgen::Field &field : decl.fields)
-      if (!proves(params.conformsTo(field.type, sema.knownTrait(fieldTrait)))) {
+      if (!provesTrait(field.type, fieldTrait)) {
         error(decl.location) << decl.name << " cannot be " << sema.knownTrait(trait)
                              << ": its field " << field.name << " has the type " << field.type
                              << ", which is not " << sema.knownTrait(fieldTrait) << remedy;

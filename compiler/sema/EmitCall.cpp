@@ -7,7 +7,7 @@ using kgen::Passing;
 
 Value Checker::packConstants(const Input &argument, Param type, ArrayRef<Value> elements,
                              Location location) {
-  VariadicShape shape = VariadicShape::of(sema, argument.variadic, type);
+  VariadicShape shape = VariadicShape::of(argument.variadic, type);
   bool isContiguous = argument.variadic == Variadic::List && shape.convention == Convention::Var;
   Param pointer = sema.fields(type)[0].type;
   Param count = params.index(static_cast<int64_t>(elements.size()));
@@ -35,7 +35,7 @@ static bool isMisplaced(const Operand &operand, const Value &converted) {
 
 Value Checker::packArguments(const Input &argument, Param type, ArrayRef<const Operand *> operands,
                              Location location) {
-  VariadicShape shape = VariadicShape::of(sema, argument.variadic, type);
+  VariadicShape shape = VariadicShape::of(argument.variadic, type);
   SmallVector<Value> elements;
   for (auto [index, operand] : llvm::enumerate(operands)) {
     elements.push_back(argument.variadic == Variadic::Pack
@@ -49,10 +49,8 @@ Value Checker::packArguments(const Input &argument, Param type, ArrayRef<const O
       return error(location) << "an initializer with keyword variadics cannot be called in a "
                                 "compile-time expression; call it from a function";
     Value dictionary = toOwned(construct(type, {}, location));
-    Value target = dictionary;
-    target.form = dictionary ? Form::Place : Form::Error;
     for (auto [operand, element] : llvm::zip(operands, elements))
-      callMethod(target, "__setitem__",
+      callMethod(borrowed(dictionary), "__setitem__",
                  {constant(sema.literal(params.string(operand->keyword)), location), element},
                  location);
     return dictionary;
@@ -85,7 +83,7 @@ Value Checker::packArguments(const Input &argument, Param type, ArrayRef<const O
   SmallVector<mlir::Value, 2> fields{
       build("pop.pointer.cast", location, cells, pointer)->getResult(0)};
   if (argument.variadic == Variadic::List)
-    fields.push_back(toRegister(constant(sema.intConstant(params.index(count)), location)));
+    fields.push_back(toRegister(intConstant(count, location)));
   return registerValue(kgen::StructCreateOp::create(builder, location, irType(type), fields),
                        location);
 }
@@ -229,7 +227,7 @@ Value Checker::emitMatch(Match &match, Location location) {
     warnIfDeprecated(decl, decl->is(FunctionDecl::Initializer) ? decl->parent->name : decl->name,
                      location);
   if (!constantMode && !unevaluated)
-    checkExclusivity(match, location);
+    checkExclusivity(match);
   kgen::CallingConvention convention = kgen::CallingConvention::of(params, match.callee.type());
   SmallVector<Value, 4> arguments;
   SmallVector<Value, 1> written;

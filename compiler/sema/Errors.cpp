@@ -56,8 +56,7 @@ Value Checker::convertError(const Value &raised, Param type, Location location) 
   if (conversionCost(raised, type, true))
     return convert(raised, type);
   Param own = defaultType(raised);
-  if (own && sema.isKnown(type, Known::Error) &&
-      proves(params.conformsTo(own, sema.knownTrait(Known::Writable))))
+  if (own && sema.isKnown(type, Known::Error) && provesTrait(own, Known::Writable))
     return callHook(Known::ErrorFrom, {raised}, location);
   return error(location) << "this raises " << describe(raised) << ", and only " << type
                          << " can be raised here";

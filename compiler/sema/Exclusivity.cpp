@@ -1,4 +1,5 @@
 // If one argument of a call can write to some memory, no other argument may reach it.
+#include "compiler/dialects/kgen/Origins.h"
 #include "compiler/sema/Checker.h"
 
 namespace fervor::sema {
@@ -11,12 +12,6 @@ struct Access {
   /// Through a pointer or a view that the argument holds, and not the argument itself.
   bool isNested;
 };
-
-bool isInside(Param part, Param whole) {
-  while (part != whole && (part.is(ParamKind::OriginField) || part.is(ParamKind::OriginInterior)))
-    part = part.operand(0);
-  return part == whole;
-}
 
 void addAccess(SmallVectorImpl<Access> &accesses, Access access) {
   Param origin = access.origin;
@@ -45,13 +40,13 @@ void addNested(Sema &sema, SmallVectorImpl<Access> &accesses, const Operand *ope
 
 } // namespace
 
-void Checker::checkExclusivity(Match &match, Location location) {
+void Checker::checkExclusivity(Match &match) {
   SmallVector<Access> accesses;
   for (auto [node, operands] : llvm::zip(match.callee.type().arguments(), match.arguments)) {
     Input input = Input::from(node);
     Convention convention = input.convention;
     if (input.variadic != Variadic::No)
-      convention = VariadicShape::of(sema, input.variadic, input.type).convention;
+      convention = VariadicShape::of(input.variadic, input.type).convention;
     for (const Operand *operand : operands) {
       const Value &value = operand->value;
       if (!value.isRunTime())
@@ -73,7 +68,7 @@ void Checker::checkExclusivity(Match &match, Location location) {
       continue;
     for (const Access &other : accesses) {
       if (other.operand == writer.operand ||
-          !(isInside(writer.origin, other.origin) || isInside(other.origin, writer.origin)))
+          !(holds(other.origin, writer.origin) || holds(writer.origin, other.origin)))
         continue;
       (error(other.operand->value.location)
        << "this argument reaches " << other.origin << ", which the same call can also write to")

@@ -37,7 +37,7 @@ Value Checker::emitExprUnlocated(const Expr *expr, Param expected) {
     return emitTString(expr);
   case ExprKind::True:
   case ExprKind::False:
-    return constant(sema.wrap(Known::Bool, params.boolean(expr->kind == ExprKind::True)), location);
+    return boolConstant(params.boolean(expr->kind == ExprKind::True), location);
   case ExprKind::None:
     return none(location);
   case ExprKind::Attribute:
@@ -297,8 +297,7 @@ Value Checker::emitWalrus(const Expr *expr) {
     store(target, value);
     return target.pattern ? (value ? emitExpr(name) : value) : target.base;
   }
-  value = toOwned(decay(value));
-  value.form = value ? Form::Place : Form::Error;
+  value = borrowed(toOwned(decay(value)));
   store(target, value);
   return value;
 }

@@ -32,7 +32,6 @@ std::optional<Value> Checker::emitCompilerCall(const Expr *expr) {
       head == callee ? ArrayRef<const Expr *>() : callee->children.drop_front();
   if (head->kind == ExprKind::Attribute && (*head)[0]->isName("__mlir_op"))
     return emitRawOperation(head, items, operands);
-  auto boolean = [&](Param raw) { return constant(sema.wrap(Known::Bool, raw), location); };
   if (head->kind == ExprKind::Attribute && head->text == "all_conforms_to" && items.size() == 1 &&
       operands.empty()) {
     Value holder = emitConstant((*head)[0]);
@@ -40,7 +39,7 @@ std::optional<Value> Checker::emitCompilerCall(const Expr *expr) {
     if (!holder || !bound)
       return Value();
     if (Param list = asList(holder))
-      return boolean(params.conformsTo(list, bound));
+      return boolConstant(params.conformsTo(list, bound), location);
     return error(location) << "'all_conforms_to' needs a list of types";
   }
   StringRef method = head->kind == ExprKind::Attribute && items.size() == 1 && operands.empty()
@@ -74,7 +73,8 @@ std::optional<Value> Checker::emitCompilerCall(const Expr *expr) {
       if (method.consume_back("_satisfies"))
         module->legacy.report(location, head->text,
                               ("'" + head->text + "' is now '" + method + "'").str(), 0, {});
-      return boolean(params.op(("kgen.list." + method).str(), params.boolType, {list, holds}));
+      return boolConstant(params.op(("kgen.list." + method).str(), params.boolType, {list, holds}),
+                          location);
     }
   if (head->isName("trait_downcast") && items.size() == 1 && operands.size() == 1) {
     module->legacy.report(
@@ -119,7 +119,7 @@ std::optional<Value> Checker::emitCompilerCall(const Expr *expr) {
     Value subject = emitConstant(operands[0]);
     Param bound = emitBound(operands[1]);
     Param type = asList(subject) ? asList(subject) : toType(subject);
-    return type && bound ? boolean(params.conformsTo(type, bound)) : Value();
+    return type && bound ? boolConstant(params.conformsTo(type, bound), location) : Value();
   }
   if (name == "__materialize") {
     Value value = emitConstant(operands[0]);

@@ -126,7 +126,7 @@ Value Checker::emitSubject(const Expr *expr, const Expr *pattern) {
     value = decay(value);
     if (value.isRunTime() && constantMode)
       return constant(toConstant(value), value.location);
-    value.form = value.is(Form::Owned) ? Form::Place : value.form;
+    value = borrowed(value);
     value.isTemporary = false;
     value.evaluatedAfter = nullptr;
     value.pending = nullptr;
@@ -144,7 +144,7 @@ Value Checker::emitSubject(const Expr *expr, const Expr *pattern) {
 SmallVector<StringRef> Checker::caseNames(Param type) {
   SmallVector<StringRef> names;
   StructDecl *decl = sema.structOf(type);
-  if (!decl || !proves(params.conformsTo(type, sema.knownTrait(Known::EnumLike))))
+  if (!decl || !provesTrait(type, Known::EnumLike))
     return names;
   std::optional<Value> member = findStructMember(type, "__case_names", decl->location);
   if (!member || !member->is(Form::Constant))
@@ -164,13 +164,11 @@ SmallVector<std::pair<StringRef, Param>> Checker::casesOf(Param type, Location l
   if (sema.isKnown(type, Known::Bool))
     return {{"True", {}}, {"False", {}}};
   ConstantMode mode(*this);
-  llvm::SaveAndRestore silence(quiet, true);
-  llvm::SaveAndRestore status(failedCheck);
+  Probe probe(*this);
   SmallVector<std::pair<StringRef, Param>> cases;
   for (auto [index, name] : llvm::enumerate(caseNames(type))) {
     Value getter = emitMember(constant(sema.reference("'", type), location), "__payload", location);
-    Value position =
-        constant(sema.intConstant(params.index(static_cast<int64_t>(index))), location);
+    Value position = intConstant(index, location);
     cases.emplace_back(name, call(withParameters(getter, {position}), {}, location).type);
   }
   return cases;

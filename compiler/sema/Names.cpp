@@ -26,7 +26,7 @@ Value Checker::emitName(const Expr *expr) {
     return error(location) << "'_' discards a value, and cannot be read";
   if (name == "__is_run_in_comptime_interpreter")
     return constantMode
-               ? constant(sema.wrap(Known::Bool, params.boolean(true)), location)
+               ? boolConstant(params.boolean(true), location)
                : wrapRaw(sema.knownType(Known::Bool),
                          registerValue(
                              build("pop.is_comptime", location, {}, params.boolType)->getResult(0),

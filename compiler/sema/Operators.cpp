@@ -76,12 +76,11 @@ Value Checker::emitUnary(const Expr *expr) {
 /// The operators that the compiler itself defines: on literals, on types and on traits.
 std::optional<Value> Checker::foldOperator(StringRef op, const Value &left, const Value &right,
                                            Location location) {
-  auto boolean = [&](Param raw) { return constant(sema.wrap(Known::Bool, raw), location); };
   bool compares = methodsFor(op).inPlace.empty() && !op.starts_with("is");
   std::optional<kgen::Literal> a = numberOf(sema, left);
   if (std::optional<kgen::Literal> b = a ? numberOf(sema, right) : std::nullopt) {
     if (compares)
-      return boolean(params.boolean(a->compare(op, *b)));
+      return boolConstant(params.boolean(a->compare(op, *b)), location);
     std::string fault;
     if (std::optional<kgen::Literal> result = a->binary(op, *b, fault))
       return constant(sema.literal(result->toParam(params)), location);
@@ -106,7 +105,7 @@ std::optional<Value> Checker::foldOperator(StringRef op, const Value &left, cons
                                                                  : value.constant;
     };
     Param same = params.op("kgen.string.equal", params.boolType, {textOf(left), textOf(right)});
-    return boolean(op == "==" ? same : params.logicalNot(same));
+    return boolConstant(op == "==" ? same : params.logicalNot(same), location);
   }
   if (op == "&" && left.constant.isBound() && right.constant.isBound()) {
     Param both = params.make(ParamKind::TraitSet, {}, {left.constant, right.constant});
@@ -126,7 +125,7 @@ std::optional<Value> Checker::foldOperator(StringRef op, const Value &left, cons
     if (!first || !second)
       return Value();
     Param same = params.make(ParamKind::Same, params.boolType, {first, second});
-    return boolean(op == "==" ? same : params.logicalNot(same));
+    return boolConstant(op == "==" ? same : params.logicalNot(same), location);
   }
   return std::nullopt;
 }
@@ -204,8 +203,7 @@ Value Checker::emitCompare(const Value &left, ArrayRef<const Expr *> links) {
   // The operand is shared by two comparisons, so neither may consume it.
   if (right.is(Form::Deferred))
     right = decay(right);
-  if (right.is(Form::Owned))
-    right.form = Form::Place;
+  right = borrowed(right);
   return emitLogical(
       true, emitBinary(link->text, left, right, locate(link)),
       [&] { return emitCompare(right, links.drop_front()); }, locate(link));
@@ -319,10 +317,7 @@ Value Checker::emitLogical(bool isAnd, const Value &written, function_ref<Value(
                            Location location) {
   Param boolType = sema.knownType(Known::Bool);
   Value left = decay(written);
-  Value borrowed = left;
-  if (left.is(Form::Owned))
-    borrowed.form = Form::Place;
-  Value test = toCondition(borrowed);
+  Value test = toCondition(borrowed(left));
   if (constantMode) {
     Param first = test ? toConstant(test) : Param();
     if (!first)
@@ -339,7 +334,7 @@ Value Checker::emitLogical(bool isAnd, const Value &written, function_ref<Value(
       both = params.make(
           ParamKind::Cond, params.boolType,
           {first, isAnd ? second : params.boolean(true), isAnd ? params.boolean(false) : second});
-    return constant(sema.wrap(Known::Bool, both), location);
+    return boolConstant(both, location);
   }
   // As in Python, operands of one type give one of themselves.
   Value second;
@@ -347,17 +342,15 @@ Value Checker::emitLogical(bool isAnd, const Value &written, function_ref<Value(
     second = right();
     if (left && second &&
         (left.type == boolType || defaultType(second) != left.type ||
-         !(params.isRegisterType(left.type) ||
-           proves(params.conformsTo(left.type, sema.knownTrait(Known::ImplicitlyCopyable))))))
+         !(params.isRegisterType(left.type) || provesTrait(left.type, Known::ImplicitlyCopyable))))
       second = wrapRaw(boolType, toCondition(second));
     return second;
   };
-  auto emitFirst = [&] { return borrowed; };
+  auto emitFirst = [&] { return borrowed(left); };
   auto meet = [&](Value &thenValue, Value &elseValue) {
     if (second.type != boolType)
       return left.type;
-    (isAnd ? elseValue : thenValue) =
-        constant(sema.wrap(Known::Bool, params.boolean(!isAnd)), location);
+    (isAnd ? elseValue : thenValue) = boolConstant(params.boolean(!isAnd), location);
     return boolType;
   };
   return isAnd ? emitChoice(test, false, emitSecond, emitFirst, meet)

@@ -4,7 +4,7 @@
 
 namespace fervor::sema {
 
-VariadicShape VariadicShape::of(Sema &sema, Variadic variadic, Param container) {
+VariadicShape VariadicShape::of(Variadic variadic, Param container) {
   ArrayRef<Param> bindings = container.operands();
   if (variadic == Variadic::Keywords)
     return {bindings[1], {}, Convention::Var};
@@ -134,7 +134,7 @@ Param Matcher::placeOf(const Operand &operand, Param pattern) {
 
 void Matcher::inferVariadic(size_t index) {
   const Input &input = inputs[index];
-  VariadicShape shape = VariadicShape::of(sema, input.variadic, input.type);
+  VariadicShape shape = VariadicShape::of(input.variadic, input.type);
   if (input.variadic == Variadic::Pack && !binder.isResolved(shape.element)) {
     SmallVector<Param> types;
     for (const Operand *operand : received[index])
@@ -178,7 +178,7 @@ void Matcher::inferArgument(size_t index, bool fromLiterals) {
   }
   Param pattern = input.variadic == Variadic::No || isSplat(received[index])
                       ? input.type
-                      : VariadicShape::of(sema, input.variadic, input.type).element;
+                      : VariadicShape::of(input.variadic, input.type).element;
   for (const Operand *operand : received[index]) {
     const Value &value = operand->value;
     bool isLiteral = !value.hasType() || sema.literalKind(value.type) != LiteralKind::None;
@@ -276,7 +276,7 @@ bool Matcher::verify(size_t index) {
     }
   if (input.variadic == Variadic::No || isSplat(operands))
     return verifyOperand(input, *operands[0], type, input.convention);
-  VariadicShape shape = VariadicShape::of(sema, input.variadic, type);
+  VariadicShape shape = VariadicShape::of(input.variadic, type);
   if (operands.empty() && input.variadic != Variadic::Keywords)
     binder.cost += Converted;
   bool isPack = input.variadic == Variadic::Pack;

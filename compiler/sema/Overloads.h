@@ -52,7 +52,7 @@ struct VariadicShape {
   Param origin;
   Convention convention;
 
-  static VariadicShape of(Sema &sema, Variadic variadic, Param container);
+  static VariadicShape of(Variadic variadic, Param container);
 };
 
 /// Equal for two functions that no call could tell apart.

@@ -129,9 +129,7 @@ void Checker::bindTuple(const Expr *pattern, const Value &written, Bind mode,
 void Checker::bindList(const Expr *pattern, const Value &written, Bind mode,
                        function_ref<void()> mismatch) {
   Location location = locate(pattern);
-  Value subject = decay(written);
-  if (subject.is(Form::Owned))
-    subject.form = Form::Place;
+  Value subject = borrowed(decay(written));
   ArrayRef<const Expr *> parts = pattern->children;
   auto isRest = [](const Expr *part) { return part->kind == ExprKind::Star; };
   size_t rest = llvm::find_if(parts, isRest) - parts.begin();
@@ -140,9 +138,7 @@ void Checker::bindList(const Expr *pattern, const Value &written, Bind mode,
   Value length = callMethod(subject, "__len__", {}, location);
   if (!length)
     return poisonNames(pattern, mode);
-  auto number = [&](size_t count) {
-    return constant(sema.intConstant(params.index(static_cast<int64_t>(count))), location);
-  };
+  auto number = [&](size_t count) { return intConstant(count, location); };
   bool hasRest = rest < parts.size();
   Value needed = number(parts.size() - hasRest);
   auto raise = [&] {
@@ -199,7 +195,7 @@ void Checker::bindCase(const Expr *pattern, const Value &subject, Bind mode,
   }
   if (observer())
     observer()->selected(*this, subject, head->text, {});
-  Value position = constant(sema.intConstant(params.index(index)), location);
+  Value position = intConstant(index, location);
   requireMatch(
       emitBinary("==", callMethod(subject, "__case_index", {}, location), position, location),
       mismatch);

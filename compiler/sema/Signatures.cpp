@@ -187,8 +187,7 @@ Signature Checker::declareSignature(const syntax::Function &written, FunctionDec
   declareParameters(written.parameters, parameters);
   {
     // The arguments' types may lean on the clauses that do not mention the arguments.
-    llvm::SaveAndRestore silence(quiet, true);
-    llvm::SaveAndRestore status(failedCheck);
+    Probe probe(*this);
     declareConstraints(written.constraints);
   }
   llvm::SaveAndRestore hidden(hiddenParameters, static_cast<SmallVectorImpl<Param> *>(&parameters));

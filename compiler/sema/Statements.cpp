@@ -293,10 +293,7 @@ void Checker::emitAssignment(const Stmt &statement) {
     const Expr *name = syntax->kind == ExprKind::Binding ? (*syntax)[0] : syntax;
     bool isLast = &target == targets.begin();
     bool isVariable = name->kind == ExprKind::Name && !name->isName("_");
-    Value given = value;
-    if (!isLast && !isVariable && value.is(Form::Owned))
-      given.form = Form::Place;
-    store(target, given);
+    store(target, isLast || isVariable ? value : borrowed(value));
     if (!isLast && isVariable && value)
       value = emitExpr(name);
   }

@@ -1,4 +1,5 @@
 // Moves values between their forms: constants, registers and memory.
+#include "compiler/dialects/kgen/Origins.h"
 #include "compiler/sema/Checker.h"
 
 namespace fervor::sema {
@@ -17,6 +18,20 @@ Value Checker::constant(Param param, Location location) {
   value.constant = param;
   value.type = sema.typeOf(param);
   value.location = location;
+  return value;
+}
+
+Value Checker::boolConstant(Param raw, Location location) {
+  return constant(sema.wrap(Known::Bool, raw), location);
+}
+
+Value Checker::intConstant(size_t number, Location location) {
+  return constant(sema.intConstant(params.index(static_cast<int64_t>(number))), location);
+}
+
+Value Checker::borrowed(Value value) {
+  if (value.is(Form::Owned))
+    value.form = Form::Place;
   return value;
 }
 
@@ -294,16 +309,13 @@ bool Checker::buildInPlace(const Value &destination, const Value &value, bool is
     return false;
   if (!isFresh) {
     // The old value must survive a raise, unless the type leaves no other way.
-    if (!call.getOnError().empty() &&
-        proves(params.conformsTo(value.type, sema.knownTrait(Known::Movable))))
+    if (!call.getOnError().empty() && provesTrait(value.type, Known::Movable))
       return false;
     Param root = rootOrigin(destination.origin);
     bool aliases = false;
     auto look = [&](Param holder) {
       kgen::walk(holder, Param::HasOrigin, [&](Param node) {
-        aliases |= node == root || node.is(ParamKind::Capture) ||
-                   (node.is(ParamKind::OriginConstant) &&
-                    node.tag() == static_cast<int64_t>(kgen::OriginClass::Any));
+        aliases |= node == root || node.is(ParamKind::Capture) || isAnyOrigin(node);
         return !aliases;
       });
     };
@@ -324,9 +336,7 @@ void Checker::initialize(const Value &destination, const Value &value, bool isFr
     return;
   }
   Location location = value.location;
-  auto has = [&](Known trait) {
-    return proves(params.conformsTo(value.type, sema.knownTrait(trait)));
-  };
+  auto has = [&](Known trait) { return provesTrait(value.type, trait); };
   if (value.is(Form::Register) || params.isRegisterType(value.type)) {
     lit::StoreOp::create(builder, location, toRegister(value), destination.ir);
   } else if (value.is(Form::Constant)) {

@@ -10,7 +10,7 @@ std::optional<Match> Checker::matchSignature(ArrayRef<Callee> callees, Signature
   for (Param node : wanted.arguments()) {
     Input input = Input::from(node);
     Value value;
-    value.form = takesOwnership(input.convention) ? Form::Owned : Form::Place;
+    value.form = Form::Place;
     value.type = input.type;
     value.origin = input.reference;
     value.location = nowhere;
@@ -36,6 +36,8 @@ std::optional<Match> Checker::matchSignature(ArrayRef<Callee> callees, Signature
 
 Operand Checker::forwarded(const Input &input, const Value &value) {
   Operand operand(value);
+  if (takesOwnership(input.convention))
+    operand.value.form = Form::Owned;
   if (input.variadic != Variadic::No)
     operand.kind =
         input.variadic == Variadic::Keywords ? Operand::Kind::DoubleStar : Operand::Kind::Star;
@@ -91,7 +93,7 @@ static Signature withArguments(Signature signature, ArrayRef<Param> arguments) {
 }
 
 /// The signature with an argument for each element of its pack, if that is borrowed and known.
-static Signature spreadPack(Sema &sema, Signature signature) {
+static Signature spreadPack(Signature signature) {
   SmallVector<Param> arguments;
   bool hasPack = false;
   for (Param node : signature.arguments()) {
@@ -100,7 +102,7 @@ static Signature spreadPack(Sema &sema, Signature signature) {
       arguments.push_back(node);
       continue;
     }
-    VariadicShape shape = VariadicShape::of(sema, input.variadic, input.type);
+    VariadicShape shape = VariadicShape::of(input.variadic, input.type);
     if (!shape.element.is(ParamKind::List) || shape.convention == Convention::Var)
       return Signature();
     hasPack = true;
@@ -126,7 +128,7 @@ Param Checker::adaptFunction(const Value &function, Signature wanted) {
     return abstractOver(wanted, fitted);
 
   // A function with separate arguments stands for one with a pack, through a thunk.
-  Signature spread = wanted.has(Signature::Thin) ? spreadPack(sema, wanted) : Signature();
+  Signature spread = wanted.has(Signature::Thin) ? spreadPack(wanted) : Signature();
   Param target = spread ? fitTo(spread) : Param();
   if (!target)
     return {};
@@ -152,13 +154,11 @@ Param Checker::adaptFunction(const Value &function, Signature wanted) {
         Input input = Input::from(node);
         if (input.variadic != Variadic::Pack) {
           operands.push_back(forwarded(input, argument));
-          if (takesOwnership(input.convention))
-            operands.back().value.form = Form::Owned;
           continue;
         }
         Value getter = inner->emitMember(argument, "__getitem_param__", location);
         for (size_t i = 0; i + arguments.size() <= spread.arguments().size(); ++i) {
-          Value index = constant(sema.intConstant(params.index(static_cast<int64_t>(i))), location);
+          Value index = intConstant(i, location);
           operands.emplace_back(inner->call(withParameters(getter, {index}), {}, location));
         }
       }
@@ -278,12 +278,8 @@ void Checker::emitThunk(FunctionDecl &thunk, ArrayRef<Callee> callees, StringRef
   Location location = thunk.location;
   emitFunction(thunk, nullptr, {}, [&](ArrayRef<Value> arguments) {
     Operands operands;
-    for (auto [node, argument] : llvm::zip(thunk.type.arguments(), arguments)) {
-      Input input = Input::from(node);
-      operands.push_back(forwarded(input, argument));
-      if (takesOwnership(input.convention))
-        operands.back().value.form = Form::Owned;
-    }
+    for (auto [node, argument] : llvm::zip(thunk.type.arguments(), arguments))
+      operands.push_back(forwarded(Input::from(node), argument));
     Operands parameters;
     for (Param node : thunk.type.parameters())
       if (Input::from(node).binding != Binding::InferOnly)
