@@ -204,6 +204,9 @@ Value Checker::emitCompare(const Value &left, ArrayRef<const Expr *> links) {
   if (right.is(Form::Deferred))
     right = decay(right);
   right = borrowed(right);
+  // The second comparison must not see what its own right side does to a variable.
+  if (right.is(Form::Place) && !constantMode && params.isRegisterType(right.type))
+    right = registerValue(toRegister(right), right.location);
   return emitLogical(
       true, emitBinary(link->text, left, right, locate(link)),
       [&] { return emitCompare(right, links.drop_front()); }, locate(link));
