@@ -313,6 +313,7 @@ def test_exact_literals() raises:
 def test_special_float_literals() raises:
     assert_equal(String(Float64(FloatLiteral.nan)), "nan")
     assert_equal(String(Float32(FloatLiteral.negative_infinity)), "-inf")
+    assert_equal(String(5.0 % (1.0 / 0.0), -5.0 % (1.0 / 0.0), 5.0 % 0.0, sep=" "), "5.0 inf nan")
 
 
 def test_default_types() raises:
@@ -390,6 +391,7 @@ def test_operands_are_read_in_order() raises:
     assert_equal(String(pair[0], pair[1], pair[2]), "233")
     var xs: List[Int] = [n, bump(n)]
     assert_equal(String(xs), "[3, 4]")
+    assert_true(0 < n < bump(n))
 
 
 def test_dict_updates() raises:

@@ -61,6 +61,12 @@ APInt parseSigned(StringRef digits, unsigned radix = 10) {
   return trimmed(negative ? -value : value);
 }
 
+/// As `pop.mod` gives it.
+double flooredRemainder(double a, double b) {
+  double remainder = std::fmod(a, b);
+  return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
+}
+
 const APInt one(2, 1);
 
 std::nullopt_t tooLarge(std::string &error) {
@@ -95,17 +101,26 @@ Literal::Literal(double value) : floating(true) {
                   shiftedLeft(one, std::max(-exponent, 0)), true);
 }
 
+std::optional<Literal> Literal::integerFromSource(StringRef text) {
+  unsigned radix = text.consume_front_insensitive("0x")   ? 16
+                   : text.consume_front_insensitive("0o") ? 8
+                   : text.consume_front_insensitive("0b") ? 2
+                                                          : 10;
+  // Reading takes quadratic time, so the length is judged first.
+  text = text.ltrim('0');
+  if (text.size() > maxBits / llvm::Log2_32(radix) + 1)
+    return std::nullopt;
+  APInt value = parseSigned(text, radix);
+  return value.getActiveBits() <= maxBits ? std::optional(Literal(value, one, false))
+                                          : std::nullopt;
+}
+
 std::optional<Literal> Literal::fromSource(StringRef text, bool isFloat) {
+  if (!isFloat)
+    return integerFromSource(text);
   constexpr int64_t maxDigits = maxBits / 4;
   if (text.size() > maxDigits)
     return std::nullopt;
-  if (!isFloat) {
-    unsigned radix = text.consume_front_insensitive("0x")   ? 16
-                     : text.consume_front_insensitive("0o") ? 8
-                     : text.consume_front_insensitive("0b") ? 2
-                                                            : 10;
-    return Literal(parseSigned(text, radix), one, false);
-  }
   size_t mark = text.find_insensitive('e');
   int64_t exponent = 0;
   if (mark != StringRef::npos && text.drop_front(mark + 1).ltrim('+').getAsInteger(10, exponent))
@@ -241,7 +256,7 @@ std::optional<Literal> Literal::arithmetic(StringRef op, const Literal &right,
                        .Case("*", a * b)
                        .Case("/", a / b)
                        .Case("//", std::floor(a / b))
-                       .Default(a - (b * std::floor(a / b))));
+                       .Default(flooredRemainder(a, b)));
   }
   APInt a = times(numerator, right.denominator);
   APInt b = times(right.numerator, denominator);

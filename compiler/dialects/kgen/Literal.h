@@ -30,6 +30,7 @@ public:
 private:
   Literal(APInt numerator, APInt denominator, bool floating);
   explicit Literal(double value);
+  static std::optional<Literal> integerFromSource(StringRef text);
 
   APFloat round(const llvm::fltSemantics &semantics) const;
   double toDouble() const;
