@@ -48,7 +48,7 @@ void Checker::define(StringRef name, const Value &value, Location location) {
   if (name.empty() || name == "_")
     return;
   auto [entry, isNew] = scope->names.try_emplace(name, value);
-  if (!isNew) {
+  if (!isNew && !scope->wildcardImports.erase(name)) {
     Report report = error(location);
     report << "'" << name << "' is already defined in this scope";
     if (entry->second.location)

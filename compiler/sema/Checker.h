@@ -103,6 +103,8 @@ private:
     Scope *parent;
     Checker *owner;
     llvm::StringMap<Value> names;
+    /// Those of `names` that an `import *` brought in. A local declaration may replace them.
+    llvm::StringMap<Decl *> wildcardImports;
   };
   class ScopeGuard;
   class ConstantMode;
@@ -404,6 +406,8 @@ private:
   Value declareImplicitly(StringRef name, Param type, Location location);
   void emitLocalAlias(const Stmt &statement);
   void emitLocalImport(const Stmt &statement);
+  void bindImported(StringRef name, const Value &value, ArrayRef<Decl *> decls);
+  void importPublicNames(ModuleDecl *source, Location location);
   void emitAssert(const Stmt &statement);
   void emitComptimeAssert(const Stmt &statement);
 

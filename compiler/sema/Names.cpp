@@ -15,6 +15,10 @@ Value Checker::emitName(const Expr *expr) {
   Location location = locate(expr);
   if (Scope *holder = findScope(name)) {
     Value value = holder->names.find(name)->second;
+    // A function is warned of when an overload is chosen.
+    if (Decl *imported = holder->wildcardImports.lookup(name);
+        imported && !isa<FunctionDecl>(imported))
+      warnIfDeprecated(imported, imported->name, location);
     if (holder->owner != this && value)
       value = capture(name, value, holder->owner, location);
     value.name = value.owner = name;

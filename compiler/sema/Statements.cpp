@@ -3,6 +3,7 @@
 
 #include "compiler/dialects/kgen/DebugInfo.h"
 #include "support/CrashContext.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace fervor::sema {
@@ -85,8 +86,8 @@ void Checker::emitLocalFunction(const Stmt &statement) {
   Location location = locate(statement.position);
   Value value = emitNestedFunction(*statement.function, &statement, location);
   auto earlier = scope->names.find(statement.name);
-  if (earlier == scope->names.end() || !earlier->second.is(Form::Function) ||
-      !value.is(Form::Function))
+  if (earlier == scope->names.end() || scope->wildcardImports.contains(statement.name) ||
+      !earlier->second.is(Form::Function) || !value.is(Form::Function))
     return define(statement.name, value, location);
   auto overloads = std::make_shared<Pending>(*earlier->second.pending);
   overloads->callees.push_back(value.pending->callees[0]);
@@ -116,27 +117,49 @@ void Checker::emitLocalAlias(const Stmt &statement) {
   define(statement.name, valueOfAlias(&alias, nothing, location), location);
 }
 
+void Checker::bindImported(StringRef name, const Value &value, ArrayRef<Decl *> decls) {
+  scope->wildcardImports.erase(name);
+  Value &local = scope->names[name] = value;
+  if (observer())
+    observer()->imported(&local, decls);
+}
+
+void Checker::importPublicNames(ModuleDecl *source, Location location) {
+  std::vector<std::string> names;
+  llvm::SetVector<ModuleDecl *> holders;
+  holders.insert(source);
+  for (size_t next = 0; next < holders.size(); ++next) {
+    sema.collectNames(holders[next], names);
+    for (ImportDecl *wildcard : holders[next]->wildcards)
+      for (Decl *target : sema.resolveImport(wildcard))
+        holders.insert(cast<ModuleDecl>(target));
+  }
+  for (StringRef name : names) {
+    if (name.starts_with("_") || name.starts_with("$"))
+      continue;
+    bool broken = false;
+    DeclList found = sema.lookupInModule(source, name, broken);
+    Value value;
+    // A deprecated name gets its warning only if it is used.
+    if (Probe probe(*this); !found.empty())
+      value = valueOf(found, name, location);
+    bindImported(name, value, found);
+    scope->wildcardImports[name] = found.empty() ? nullptr : found.front();
+  }
+}
+
 void Checker::emitLocalImport(const Stmt &statement) {
   for (ImportDecl *import : sema.importsOf(statement, module)) {
     ArrayRef<Decl *> targets = sema.resolveImport(import);
-    auto bind = [&](StringRef name, ArrayRef<Decl *> decls) {
-      scope->names[name] = decls.empty() ? Value() : valueOf(decls, name, import->location);
-      if (observer())
-        observer()->imported(&scope->names[name], decls);
-    };
-    if (import->member != "*") {
-      if (!targets.empty() || !isCompilerAlias(import->member))
-        bind(import->name, targets);
-      continue;
+    if (import->member == "*") {
+      failedCheck |= targets.empty();
+      if (!targets.empty())
+        importPublicNames(cast<ModuleDecl>(targets[0]), import->location);
+    } else if (!targets.empty()) {
+      bindImported(import->name, valueOf(targets, import->name, import->location), targets);
+    } else if (!isCompilerAlias(import->member)) {
+      bindImported(import->name, {}, {});
     }
-    failedCheck |= targets.empty();
-    std::vector<std::string> names;
-    if (!targets.empty())
-      sema.collectNames(cast<ModuleDecl>(targets[0]), names);
-    bool broken = false;
-    for (StringRef name : names)
-      if (!name.starts_with("_") && !name.starts_with("$"))
-        bind(name, sema.lookupInModule(cast<ModuleDecl>(targets[0]), name, broken));
   }
 }
 
@@ -267,6 +290,8 @@ void Checker::emitAnnotated(const Expr *annotation, const Expr *initial, const E
 void Checker::emitAssignment(const Stmt &statement) {
   const Expr *initial = statement.exprs[1];
   ArrayRef<const Expr *> written = statement.exprs.drop_front(2);
+  if (statement.exprs[0] && written.size() > 1)
+    error(locate(written[1])) << "an assignment with a type can have only one target";
   if (statement.exprs[0])
     return emitAnnotated(statement.exprs[0], initial, written[0]);
   if (!initial) {
