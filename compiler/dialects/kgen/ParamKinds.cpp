@@ -1,5 +1,6 @@
 // The name and the shape of each kind of `Param`, against which stored nodes are checked.
 #include "compiler/dialects/kgen/ParamFormat.h"
+#include "compiler/dialects/kgen/Signature.h"
 
 namespace fervor::kgen {
 namespace {
@@ -90,6 +91,13 @@ StringRef checkLanes(const Node &node) {
   return fits ? "" : "its bytes do not fill its type";
 }
 
+/// `Input::toParam` packs these.
+bool isInputTag(uint64_t tag) {
+  return (tag & 0xF) <= llvm::to_underlying(Convention::Deinit) &&
+         (tag >> 4 & 0xF) <= llvm::to_underlying(Binding::Keyword) &&
+         tag >> 8 <= llvm::to_underlying(Variadic::Keywords);
+}
+
 bool isIntegerText(StringRef digits) {
   digits.consume_front("-");
   return !digits.empty() && llvm::all_of(digits, llvm::isDigit);
@@ -138,6 +146,12 @@ StringRef findMalformation(const Node &node) {
     if (node.tag == static_cast<int64_t>(Receiver::Called))
       return node.operands.empty() ? "it does not bind a function type" : "";
     return node.text ? "" : "it has no name";
+  case ParamKind::OriginConstant:
+    return static_cast<uint64_t>(node.tag) <= static_cast<uint64_t>(OriginClass::Any)
+               ? ""
+               : "its class is unknown";
+  case ParamKind::Input:
+    return isInputTag(node.tag) ? "" : "its convention, binding or kind of variadic is unknown";
   case ParamKind::Field:
     return node.tag >= 0 ? "" : "its index is negative";
   default:

@@ -18,6 +18,12 @@
 // expected-error @below {{it needs lists of inputs}}
 #a = #kgen.expr<function_type(_, _, none, never, _)>
 // -----
+// expected-error @below {{malformed 'origin': its class is unknown}}
+#a = #kgen.expr<origin[3]>
+// -----
+// expected-error @below {{malformed 'input': its convention, binding or kind of variadic is unknown}}
+#a = #kgen.expr<input "a"[5](index, _, _)>
+// -----
 // expected-error @below {{unknown kind of expression 'thing'}}
 #a = #kgen.expr<thing>
 // -----
