@@ -231,6 +231,9 @@ LogicalResult Compilation::checkLinkable(mlir::ModuleOp module) {
         llvm::createStringError(Twine("a program that uses devices needs this machine's "
                                       "libfervor_runtime.so, so it cannot be built with ") +
                                 (isCross ? "'--target-triple'" : "'--static'")));
+  if (invocation.writesPerfMap && device::DeviceCode::isUsedBy(module))
+    return report(llvm::createStringError("'--perf-map' cannot name the functions of a program "
+                                          "that uses devices; profile the output of 'build -g'"));
   auto opensLibrary = [](pop::ExternalCallOp call) {
     return cast<StringAttr>(call.getName()) == "dlopen" ? mlir::WalkResult::interrupt()
                                                         : mlir::WalkResult::advance();

@@ -70,7 +70,11 @@ private:
       // A generic function has a name too.
       function = function.is(ParamKind::Lambda) ? function.operand(1)
                                                 : elaborator.evaluator.function(function);
-      return function && function.text() ? params.string(kgen::baseName(function.text())) : Param();
+      if (function && !function.text()) {
+        trace.error() << trace.describe(subject) << " is not a function that has a name";
+        return {};
+      }
+      return function ? params.string(kgen::baseName(function.text())) : Param();
     }
     if (name == "literal_cast")
       return elaborator.types.get(node.type()) ? unknown() : Param();
