@@ -65,7 +65,8 @@ LogicalResult Program::precompile(StringRef directory, StringRef packageName,
 }
 
 bool Program::hasMain() const {
-  return llvm::any_of(sema->mainModule->ordered, [](Decl *decl) { return decl->name == "main"; });
+  return llvm::any_of(sema->mainModule->ordered,
+                      [](Decl *decl) { return isa<FunctionDecl>(decl) && decl->name == "main"; });
 }
 
 SmallVector<StringAttr> Program::symbolsOf(StringRef name) const {

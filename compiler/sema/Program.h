@@ -70,7 +70,7 @@ public:
   /// Checks every module under a directory, and writes them as a `.mojoc` package.
   LogicalResult precompile(StringRef directory, StringRef packageName, llvm::raw_ostream &out);
 
-  /// Whether the checked file defines `main`.
+  /// Whether the checked file defines a function `main`.
   bool hasMain() const;
   /// The symbols of what the checked file itself declares under `name`.
   SmallVector<StringAttr> symbolsOf(StringRef name) const;
