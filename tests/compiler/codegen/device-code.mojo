@@ -39,8 +39,14 @@ def entry(words: Pointer[Int, MutUntrackedOrigin]) abi("C"):
     cells[unsafe_offset = words[unsafe_offset=1]] = data[]
     data[] = cells[unsafe_offset = words[unsafe_offset=2]]
     comptime if is_defined["HOST"]():
-        # HOST: device-code.mojo:[[@LINE+1]]:{{[0-9]+}}: note: 'needs_host' is called here
-        data[] = needs_host()
+
+        @no_inline
+        def nested() -> Float32:
+            # HOST: device-code.mojo:[[@LINE+1]]:{{[0-9]+}}: note: 'needs_host' is called here
+            return needs_host()
+
+        # HOST: device-code.mojo:[[@LINE+1]]:{{[0-9]+}}: note: 'nested' is called here
+        data[] = nested()
 
 
 def text_at(offset: Int, out text: String):
