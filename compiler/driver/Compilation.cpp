@@ -231,9 +231,6 @@ LogicalResult Compilation::checkLinkable(mlir::ModuleOp module) {
         llvm::createStringError(Twine("a program that uses devices needs this machine's "
                                       "libfervor_runtime.so, so it cannot be built with ") +
                                 (isCross ? "'--target-triple'" : "'--static'")));
-  if (invocation.writesPerfMap && device::DeviceCode::isUsedBy(module))
-    return report(llvm::createStringError("'--perf-map' cannot name the functions of a program "
-                                          "that uses devices; profile the output of 'build -g'"));
   auto opensLibrary = [](pop::ExternalCallOp call) {
     return cast<StringAttr>(call.getName()) == "dlopen" ? mlir::WalkResult::interrupt()
                                                         : mlir::WalkResult::advance();
@@ -266,6 +263,9 @@ LogicalResult Compilation::linkOrLoad(const BuildRecord &record) {
     options.linkerArguments.emplace_back("--wrap=main");
   if (record.usesDevices)
     llvm::append_range(options.linkerArguments, device::runtimeLinkerArguments(libraryDirectory));
+  if (record.usesDevices && invocation.writesPerfMap)
+    llvm::errs() << "fervor: warning: '--perf-map' cannot name the functions of a program that "
+                    "uses devices; profile the output of 'build -g'\n";
   SmallVector<StringRef> objects;
   for (const Object &object : record.objects)
     objects.push_back(object.code);
