@@ -290,10 +290,15 @@ void Checker::emitAnnotated(const Expr *annotation, const Expr *initial, const E
 void Checker::emitAssignment(const Stmt &statement) {
   const Expr *initial = statement.exprs[1];
   ArrayRef<const Expr *> written = statement.exprs.drop_front(2);
-  if (statement.exprs[0] && written.size() > 1)
-    error(locate(written[1])) << "an assignment with a type can have only one target";
-  if (statement.exprs[0])
-    return emitAnnotated(statement.exprs[0], initial, written[0]);
+  const Expr *annotation = statement.exprs[0];
+  if (annotation && written.size() == 1)
+    return emitAnnotated(annotation, initial, written[0]);
+  Param declared = annotation ? emitType(annotation, /*mayBeOpen=*/true) : Param();
+  if (annotation && !declared) {
+    for (const Expr *each : written)
+      poisonNames(each, Bind::Var);
+    return;
+  }
   if (!initial) {
     error(locate(written[0])) << "a variable needs a type or a value";
     return poisonNames(written[0], Bind::Var);
@@ -306,7 +311,9 @@ void Checker::emitAssignment(const Stmt &statement) {
       prepareTargets(each, prepared);
   llvm::SaveAndRestore placeWanted(wantsPlace, written[0]->kind == ExprKind::Binding &&
                                                    written[0]->text == "ref");
-  Value value = emitExpr(initial, targets[0].setter.empty() ? targets[0].base.type : Param());
+  Param expected = targets[0].setter.empty() ? targets[0].base.type : Param();
+  Value value = declared ? convertToOpen(emitExpr(initial, declared), declared)
+                         : emitExpr(initial, expected);
   wantsPlace = false;
   if (written.size() == 1 && written[0]->kind == ExprKind::Call && targets[0].base &&
       (*written[0])[0]->isName("__get_address_as_uninit_lvalue"))
@@ -318,6 +325,8 @@ void Checker::emitAssignment(const Stmt &statement) {
     const Expr *name = syntax->kind == ExprKind::Binding ? (*syntax)[0] : syntax;
     bool isLast = &target == targets.begin();
     bool isVariable = name->kind == ExprKind::Name && !name->isName("_");
+    if (isLast && declared)
+      value = convertToOpen(value, declared);
     store(target, isLast || isVariable ? value : borrowed(value));
     if (!isLast && isVariable && value)
       value = emitExpr(name);

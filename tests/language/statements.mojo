@@ -309,7 +309,17 @@ def test_reference_in_a_chain() raises:
     assert_equal(middle + source, "newold")
 
 
+def test_type_in_a_chain() raises:
+    var second = UInt8(0)
+    var first: UInt8 = second = var third = 255
+    assert_equal(String(first + 1, second + 2, third + 3), "012")
+    var outer: String = var inner = "a"
+    inner += "b"
+    assert_equal(outer + inner, "aab")
+
+
 def main() raises:
+    test_type_in_a_chain()
     test_reference_in_a_chain()
     test_shadowing_and_late_initialisation()
     test_destructuring()

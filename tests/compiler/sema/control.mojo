@@ -221,11 +221,6 @@ def two_stars(xs: List[Int]):
         pass
 
 
-def typed_chain(mut b: Int):
-    # CHECK: :[[@LINE+1]]:18: error: an assignment with a type can have only one target
-    var a: Int = b = 3
-
-
 def comptime_var[n: Int]():
     comptime match n:
     # CHECK: :[[@LINE+1]]:{{.*}} error: a compile-time pattern binds parameters, and cannot use 'var'
