@@ -4,6 +4,7 @@
 #include "compiler/codegen/LowerFunction.h"
 #include "compiler/dialects/kgen/ArgumentUses.h"
 #include "compiler/dialects/kgen/Layout.h"
+#include "compiler/dialects/kgen/Marks.h"
 #include "llvm/Support/Endian.h"
 
 namespace fervor::codegen {
@@ -169,7 +170,7 @@ void ModuleLowering::define(kgen::GlobalOp source, Role role) {
     global.setVisibility_(LLVM::Visibility::Hidden);
   if (isExternal || role == Role::Declared)
     return;
-  if (source->hasAttr(sharedMemoryMark)) {
+  if (source->hasAttr(kgen::sharedMemoryMark)) {
     if (isForGpu()) {
       mlir::OpBuilder::InsertionGuard guard(emitter);
       emitter.createBlock(&global.getInitializerRegion());
@@ -213,7 +214,7 @@ LogicalResult ModuleLowering::lower(const Unit &unit) {
       symbols[name].name = global.getExternal() ? name : privateName(name);
       if (isForGpu())
         emitter.addressSpaces[symbols[name].name] =
-            global->hasAttr(sharedMemoryMark) ? sharedSpace : globalSpace;
+            global->hasAttr(kgen::sharedMemoryMark) ? sharedSpace : globalSpace;
     } else {
       return op->emitOpError("cannot be lowered to LLVM before it is elaborated");
     }

@@ -6,9 +6,6 @@
 
 namespace fervor::codegen {
 
-/// Marks a `kgen.global` of which each block of GPU threads has its own.
-constexpr llvm::StringLiteral sharedMemoryMark = "shared";
-
 struct Options {
   Target target;
   unsigned optimizationLevel = 3;

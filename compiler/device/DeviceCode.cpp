@@ -1,6 +1,7 @@
 #include "compiler/device/DeviceCode.h"
 
 #include "compiler/codegen/BackEnd.h"
+#include "compiler/dialects/kgen/Marks.h"
 #include "compiler/dialects/pop/POP.h"
 #include "compiler/opt/Simplify.h"
 #include "llvm/Support/EndianStream.h"
@@ -60,7 +61,7 @@ static LogicalResult placeSharedMemory(mlir::ModuleOp module) {
     auto global = kgen::GlobalOp::create(builder, call.getLoc(), mlir::TypeRange(),
                                          mlir::ValueRange(), properties);
     global.setWritable(true);
-    global->setAttr(codegen::sharedMemoryMark, builder.getUnitAttr());
+    global->setAttr(kgen::sharedMemoryMark, builder.getUnitAttr());
     builder.setInsertionPoint(call);
     call.getResult().replaceAllUsesWith(kgen::AddressOfOp::create(
         builder, call.getLoc(), call.getResult().getType(), properties.sym_name));

@@ -312,8 +312,8 @@ void Checker::emitAssignment(const Stmt &statement) {
   llvm::SaveAndRestore placeWanted(wantsPlace, written[0]->kind == ExprKind::Binding &&
                                                    written[0]->text == "ref");
   Param expected = targets[0].setter.empty() ? targets[0].base.type : Param();
-  Value value = declared ? convertToOpen(emitExpr(initial, declared), declared)
-                         : emitExpr(initial, expected);
+  Value value =
+      declared ? convertToOpen(emitExpr(initial, declared), declared) : emitExpr(initial, expected);
   wantsPlace = false;
   if (written.size() == 1 && written[0]->kind == ExprKind::Call && targets[0].base &&
       (*written[0])[0]->isName("__get_address_as_uninit_lvalue"))

@@ -44,7 +44,6 @@ detail::ParamStorage::ParamStorage(const KeyTy &key) : key(key), flags(ownFlags(
     const auto *storage = static_cast<const ParamStorage *>(child.mlir::Attribute::getImpl());
     mix(storage->stableHash);
     flags |= storage->flags;
-    depth = std::max(depth, storage->depth + 1);
   };
   mix(static_cast<uint64_t>(key.kind) + 1);
   mix(key.tag);
@@ -69,7 +68,6 @@ StringAttr Param::text() const { return getImpl()->key.text; }
 int64_t Param::tag() const { return getImpl()->key.tag; }
 bool Param::has(Flag flag) const { return getImpl()->flags & flag; }
 uint64_t Param::stableHash() const { return getImpl()->stableHash; }
-unsigned Param::depth() const { return getImpl()->depth; }
 
 bool Param::isBound() const {
   return is(ParamKind::TraitSet) || (is(ParamKind::FunctionType) && Signature(*this).isClosure());

@@ -103,8 +103,6 @@ public:
   bool has(Flag flag) const;
   /// Depends only on content, so that sorted operands keep their order from run to run.
   uint64_t stableHash() const;
-  /// The length of the longest chain of operands and types below this node.
-  unsigned depth() const;
 
   Param operand(size_t index) const { return operands()[index]; }
   bool is(ParamKind expected) const { return *this && kind() == expected; }

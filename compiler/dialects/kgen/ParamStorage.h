@@ -30,7 +30,6 @@ struct ParamStorage : mlir::AttributeStorage {
 
   KeyTy key;
   uint64_t stableHash = 0;
-  unsigned depth = 0;
   uint8_t flags = 0;
 };
 
