@@ -34,28 +34,42 @@ comptime _BAND = 48
 """The rows of the input that stay in the second cache while panels pass."""
 comptime _BYTES_AHEAD = 2048
 comptime _TASKS_PER_THREAD = 4
+comptime _IS_WIDE = CompilationTarget.has_avx512f()
+"""Then a panel is one register, and a tile needs more of them to keep the multipliers busy."""
+
+
+@always_inline
+def _add_register[vnni: Bool](sums: SIMD, left: SIMD, right: type_of(left)) -> type_of(sums):
+    comptime Same = type_of(sums)
+    comptime if vnni:
+        # No level of CPU includes VNNI, so the compiler would not select it.
+        comptime text: StaticString = (
+            "vpdpwssd $3, $2, $0" if _IS_WIDE else "{vex} vpdpwssd $3, $2, $0"
+        )
+        return inlined_assembly[text, Same, constraints="=v,0,v,v"](sums, left, right)
+    else:
+        comptime name: StaticString = (
+            "llvm.x86.avx512.pmaddw.d.512" if _IS_WIDE else "llvm.x86.avx2.pmadd.wd"
+        )
+        var products = llvm_intrinsic[name, Same](left, right)
+        # Otherwise LLVM reorders the additions, and the products no longer fit in the registers.
+        return inlined_assembly["", Same, constraints="=v,0"](sums + products)
 
 
 @always_inline
 def _add_half[vnni: Bool, half: Int](sums: _Sums, a: Pairs, b: Pairs) -> _Half:
-    var start = sums.slice[PANEL // 2, offset=half * PANEL // 2]()
-    var left = a.slice[PANEL, offset=half * PANEL]()
-    var right = b.slice[PANEL, offset=half * PANEL]()
-    comptime if vnni:
-        # No level of CPU includes VNNI, so the compiler would not select it.
-        comptime text: StaticString = (
-            "vpdpwssd $3, $2, $0" if CompilationTarget.has_avx512f() else "{vex} vpdpwssd $3, $2, $0"
-        )
-        return inlined_assembly[text, _Half, constraints="=x,0,x,x"](start, left, right)
-    else:
-        var products = llvm_intrinsic["llvm.x86.avx2.pmadd.wd", _Half](left, right)
-        # Otherwise LLVM reorders the additions, and the products no longer fit in the registers.
-        return inlined_assembly["", _Half, constraints="=x,0"](start + products)
+    return _add_register[vnni](
+        sums.slice[PANEL // 2, offset=half * PANEL // 2](),
+        a.slice[PANEL, offset=half * PANEL](),
+        b.slice[PANEL, offset=half * PANEL](),
+    )
 
 
 @always_inline
 def _add_pairs[vnni: Bool](sums: _Sums, a: Pairs, b: Pairs) -> _Sums:
-    comptime if CompilationTarget.has_avx2():
+    comptime if _IS_WIDE:
+        return _add_register[vnni](sums, a, b)
+    elif CompilationTarget.has_avx2():
         return rebind[_Sums](_add_half[vnni, 0](sums, a, b).join(_add_half[vnni, 1](sums, a, b)))
     else:
         var even, odd = (a.cast[DType.int32]() * b.cast[DType.int32]()).deinterleave()
@@ -64,7 +78,7 @@ def _add_pairs[vnni: Bool](sums: _Sums, a: Pairs, b: Pairs) -> _Sums:
 
 @always_inline
 def _repeat_pair(pair: Floats) -> Pairs:
-    comptime if CompilationTarget.has_avx2():
+    comptime if CompilationTarget.has_avx2() and not _IS_WIDE:
         # As an integer broadcast, it would take a vector unit as well as a load on AMD's cores.
         comptime Words = SIMD[DType.float32, PANEL // 2]
         var words = inlined_assembly["", Words, constraints="=x,0"](Words(pair[]))
@@ -94,13 +108,15 @@ def _float_tile[
     var data = weights.panel(first)
     var stride = weights.panel_bytes
     for k in range(depth):
+        var loaded = Array[Row, panels](fill=0)
         comptime for p in range(panels):
             var panel = data.unsafe_offset(p * stride)
             prefetch(panel.unsafe_offset(k * PANEL * FLOAT_BYTES[format] + _BYTES_AHEAD))
-            var row = float_row[format](panel, k)
-            comptime for r in range(rows):
-                var factor = Row(x[unsafe_offset=r * depth + k])
-                sums[r * panels + p] = mul_add(factor, row, sums[r * panels + p])
+            loaded[p] = float_row[format](panel, k)
+        comptime for r in range(rows):
+            var factor = Row(x[unsafe_offset=r * depth + k])
+            comptime for p in range(panels):
+                sums[r * panels + p] = mul_add(factor, loaded[p], sums[r * panels + p])
     comptime for i in range(rows * panels):
         var column = (first + i % panels) * PANEL
         var target = output.unsafe_offset(i // panels * weights.features + column)
@@ -150,7 +166,7 @@ def _tile[format: Int, rows: Int](weights: Weights, first: Int, x: Floats, outpu
                 _integer_tile[format, rows, True](weights, panel, x, output)
             else:
                 _integer_tile[format, rows, False](weights, panel, x, output)
-    elif rows <= 2:
+    elif rows <= 2 or _IS_WIDE:
         _float_tile[format, rows, 2](weights, first, x, output)
     else:
         for panel in range(first, first + 2):
@@ -160,7 +176,7 @@ def _tile[format: Int, rows: Int](weights: Weights, first: Int, x: Floats, outpu
 def multiply[
     format: Int
 ](launch: Launch, weights: Weights, source: Floats, rows: Int, output: Floats):
-    comptime height = 4 if format >= Q8_0 else 6
+    comptime height = 8 if _IS_WIDE else (4 if format >= Q8_0 else 6)
     var x = source
     var stride = weights.depth
     comptime if format >= Q8_0:
