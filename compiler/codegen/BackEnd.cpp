@@ -54,7 +54,7 @@ static bool mayBeInvalid(const llvm::Module &module) {
 
 /// This comes after optimisation, which knows the C library's functions by their names.
 static void recycleMemory(llvm::Module &module) {
-  for (StringRef name : {"malloc", "aligned_alloc", "free"})
+  for (StringRef name : {"malloc", "calloc", "aligned_alloc", "free"})
     if (llvm::Function *function = module.getFunction(name))
       function->setName("fervor_" + name);
 }

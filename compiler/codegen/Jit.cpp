@@ -72,6 +72,7 @@ static llvm::Error addLibraries(orc::ObjectLinkingLayer &layer, orc::JITDylib &p
                                                              llvm::JITSymbolFlags::Weak};
   };
   lend("atexit", &atexit);
+  lend("fervor_calloc", &fervor_calloc);
   lend("fervor_aligned_alloc", &fervor_aligned_alloc);
   lend("fervor_free", &fervor_free);
   lend("fervor_malloc", &fervor_malloc);

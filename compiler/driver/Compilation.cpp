@@ -194,7 +194,7 @@ LogicalResult Compilation::compileElaborated(mlir::ModuleOp module) {
   invocation.codegen.recyclesMemory =
       invocation.product >= Product::Prebuilt && invocation.codegen.optimizationLevel > 0 &&
       !invocation.sanitizesAddresses && !module.lookupSymbol("malloc") &&
-      !module.lookupSymbol("free");
+      !module.lookupSymbol("calloc") && !module.lookupSymbol("free");
   if (invocation.product == Product::Prebuilt) {
     FailureOr<std::string> file = Prebuilt::make(module, invocation.codegen);
     return succeeded(file) ? write(*file) : failure();

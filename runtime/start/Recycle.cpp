@@ -2,7 +2,9 @@
 
 #include "runtime/async/ThreadExit.h"
 
+#include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <malloc.h>
 
 namespace {
@@ -12,6 +14,9 @@ constexpr size_t step = 16, slack = 8, classCount = 32;
 constexpr size_t largestKept = step * (classCount - 1) + slack;
 /// The most that one thread keeps, in steps.
 constexpr size_t allowance = (size_t{16} << 20) / step;
+constexpr size_t cacheLine = 64, leastAligned = size_t{16} << 10;
+/// From here on, the C library always maps fresh pages, which cost nothing until they are used.
+constexpr size_t leastMapped = size_t{32} << 20;
 
 struct Block {
   Block *next;
@@ -42,11 +47,25 @@ void emptyShelves() {
     shelves.room = allowance;
 }
 
+/// A vector that straddles two lines of the cache takes up to twice as long to load.
+[[gnu::noinline]] void *allocateAtLine(size_t bytes) {
+  if (bytes > PTRDIFF_MAX)
+    return nullptr;
+  // With its header the block fills whole lines, so the one after it is aligned with no gap.
+  bytes = (bytes + slack + cacheLine - 1) / cacheLine * cacheLine - slack;
+  // glibc's `memalign` asks for more than it needs, so it would never reuse its own blocks.
+  void *block = std::malloc(bytes);
+  if (reinterpret_cast<uintptr_t>(block) % cacheLine == 0)
+    return block;
+  std::free(block);
+  return memalign(cacheLine, bytes);
+}
+
 } // namespace
 
 void *fervor_malloc(size_t bytes) {
   if (bytes > largestKept)
-    return std::malloc(bytes);
+    return bytes < leastAligned ? std::malloc(bytes) : allocateAtLine(bytes);
   size_t size = bytes <= slack ? 1 : (bytes + slack - 1) / step;
   Block *block = shelves.first[size];
   if (!block)
@@ -54,6 +73,14 @@ void *fervor_malloc(size_t bytes) {
   shelves.first[size] = block->next;
   shelves.room += size;
   return block;
+}
+
+void *fervor_calloc(size_t count, size_t size) {
+  size_t bytes = 0;
+  if (__builtin_mul_overflow(count, size, &bytes) || bytes < leastAligned || bytes >= leastMapped)
+    return std::calloc(count, size);
+  void *block = allocateAtLine(bytes);
+  return block ? std::memset(block, 0, bytes) : nullptr;
 }
 
 void *fervor_aligned_alloc(size_t alignment, size_t bytes) {
