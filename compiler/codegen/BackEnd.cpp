@@ -120,7 +120,6 @@ LogicalResult BackEnd::translate(const Unit &unit) {
     if (function.isDeclaration())
       continue;
     function.addFnAttr("target-cpu", options.target.cpu);
-    function.addFnAttr("prefer-vector-width", std::to_string(options.target.simdBitWidth));
     if (options.hasUnwindTables || function.getSubprogram())
       function.setUWTableKind(llvm::UWTableKind::Async);
     // Profilers and the sanitizer walk the stack by these.
