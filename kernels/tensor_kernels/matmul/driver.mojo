@@ -3,10 +3,11 @@
 from std.algorithm import parallelize
 from std.sys import size_of
 from ..launch import Address, Launch
+from ..room import SHARED_SLOT
 from .blocking import Blocking
 from .interface import Block, Operand, Product, Result, _no_offset
 from .sharing import Sharing
-from .task import SHARED_SLOT, Task, finish, run_task, scratch
+from .task import Task, finish, run_task, scratch
 from .view import Extent, pieces
 
 comptime _MOST_STORED_BYTES = 64 << 20

@@ -1,7 +1,7 @@
 """Divides a product into tasks for the threads."""
 
-from std.runtime.asyncrt import parallelism_level
 from std.sys import size_of
+from ..room import threads_for
 from .blocking import Blocking
 from .interface import Product
 from .task import Task
@@ -9,8 +9,6 @@ from .vectors import LANES, PANEL_COLUMNS, STRIP_ROWS
 from .view import Extent, pieces
 
 # Work is counted in multiplications of vectors.
-comptime _THREAD_WORK = 1 << 15
-"""The least work that is worth another thread."""
 comptime _TASK_WORK = 1 << 20
 """The least work that is worth another task, which evens out threads of unequal speed."""
 comptime _TASKS_PER_THREAD = 4
@@ -48,9 +46,7 @@ struct Sharing(ImplicitlyCopyable):
 
         # With few rows, the time goes into reading the right factor.
         var work = product.batches * max(m, 4) * (n * (k + 8) // LANES[dtype] + 1)
-        if work < 2 * _THREAD_WORK:
-            return
-        self.threads = min(parallelism_level(), work // _THREAD_WORK)
+        self.threads = threads_for(work)
         if self.threads > 1:
             var whole = self
             self._divide(product, block, self.threads)

@@ -3,7 +3,7 @@
 from std.ffi import external_call
 from std.sys import size_of
 from ..launch import Address, Failure, Launch
-from ..room import copy
+from ..room import TASK_SLOT, copy
 from .blocking import Blocking
 from .dots import multiply_dots
 from .interface import Block, Product
@@ -12,8 +12,6 @@ from .strips import Panels, Sums, multiply_strips
 from .vectors import PANEL_COLUMNS, STRIP_ROWS
 from .view import Extent, View, fetch, pieces, round_up
 
-comptime TASK_SLOT = 2
-comptime SHARED_SLOT = 3
 comptime _LINE = 16
 """A number of elements that is a whole number of cache lines."""
 comptime _FILLED_ROWS = 64
