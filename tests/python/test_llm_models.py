@@ -11,12 +11,15 @@ from tiny_models import PROMPT, VARIANTS, as_gguf, byte_tokens, write_bert, writ
 
 import fervor as fv
 from fervor import llm
+from fervor._src.backend.programs import program_for
 from fervor._src.llm.gguf_text import text_of
 from fervor._src.llm.layers import Matrix
 from fervor._src.llm.packing import Format, Stored
 from fervor._src.llm.runner import Chunk
 
 EXPECTED = json.loads(Path(__file__).with_name("tiny_models.json").read_text())
+# Each has its own tiles, and none has VNNI.
+LEVELS = {"x86-64-v2": "sse4_2", "x86-64-v3": "avx2", "x86-64-v4": "avx512vl"}
 
 
 def results(model, **options):
@@ -63,6 +66,19 @@ def test_logits_do_not_depend_on_the_batch_or_the_chunks(name, quantize, tmp_pat
     assert runner.forward.stats.misses == 1
 
 
+@pytest.fixture(params=[None, *LEVELS])
+def each_level_of_cpu(request, monkeypatch):
+    if request.param:
+        if LEVELS[request.param] not in Path("/proc/cpuinfo").read_text().split():
+            pytest.skip("this processor cannot run it")
+        monkeypatch.setenv("FERVOR_COMPILE_FLAGS", f"--target-cpu={request.param}")
+    # A process keeps its programs whatever the flags.
+    program_for.cache_clear()
+    yield
+    program_for.cache_clear()
+
+
+@pytest.mark.usefixtures("each_level_of_cpu")
 @pytest.mark.parametrize("format", Format)
 def test_formats_agree_with_the_gguf_package(format):
     random, shape = np.random.default_rng(1), (77, 512)
@@ -89,7 +105,7 @@ def test_formats_agree_with_the_gguf_package(format):
     product = fv.compile(matrix.__call__, dynamic_dims={0: {0: "rows"}})
     whole = product(x).to_numpy()
     assert error_of(whole, x.astype(float) @ weights.T) < 5e-5
-    for count in range(1, 8):
+    for count in range(1, 10):
         np.testing.assert_array_equal(product(x[-count:]).to_numpy(), whole[-count:])
     x[0, 5] = np.nan
     assert np.isnan(product(x).to_numpy()[0]).all()
