@@ -131,5 +131,16 @@ def test_dict_hash_ignores_order() raises:
     assert_true(hash(first) != hash(swapped))
 
 
+def test_reversed_range_holds_the_same_values() raises:
+    var bytes = reversed(range(UInt8(5)))
+    assert_equal([i for i in range(256) if UInt8(i) in bytes], [0, 1, 2, 3, 4])
+    var strided = reversed(range(UInt8(10), UInt8(255), UInt8(100)))
+    assert_equal([i for i in range(256) if UInt8(i) in strided], [10, 110, 210])
+    var widest = reversed(range(Int8.MAX, Int8.MIN, Int8.MIN))
+    assert_equal([i for i in range(-128, 128) if Int8(i) in widest], [-1, 127])
+    var single = range(Int8(120), Int8.MAX, Int8(100))
+    assert_equal([i for i in range(-128, 128) if Int8(i) in single], [120])
+
+
 def main() raises:
     TestSuite.discover_tests[__functions_in_module()]().run()

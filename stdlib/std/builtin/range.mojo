@@ -82,10 +82,11 @@ struct _StridedRange[dtype: DType](Iterable, Iterator, Reversible, Sized, Trivia
     def __contains__(self, value: Scalar[Self.dtype]) -> Bool:
         if self._remaining == 0:
             return False
+        # The sign of the step does not tell: reversing an unsigned range makes it wrap.
+        var falls = self._next + self._step < self._next
         # Unsigned, so that a value on the wrong side is further off than any in the range.
-        var falls = self._step < 0
         var distance = (self._next - value if falls else value - self._next).to_bits()
-        var stride = abs(self._step).to_bits()
+        var stride = (-self._step if falls else self._step).to_bits()
         return distance % stride == 0 and UInt256(distance / stride) < UInt256(self._remaining)
 
     @always_inline
