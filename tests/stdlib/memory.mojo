@@ -91,5 +91,19 @@ def test_leaked_memory_can_be_taken_back() raises:
     assert_equal(length, 3)
 
 
+def shifted(*, target: Int, source: Int) -> String:
+    var words: List[String] = ["a" * 30, "b", "c", "d"]
+    var span = Span(words)
+    span[target : target + 3].copy_from(span[source : source + 3])
+    return "".join([word[byte=0] for word in words])
+
+
+def test_copy_from_an_overlapping_span() raises:
+    assert_equal(shifted(target=1, source=0), "aabc")
+    assert_equal(shifted(target=0, source=1), "bcdd")
+    assert_equal(shifted(target=0, source=0), "abcd")
+    assert_equal(comptime (shifted(target=1, source=0)), "aabc")
+
+
 def main() raises:
     TestSuite.discover_tests[__functions_in_module()]().run()

@@ -132,12 +132,19 @@ struct Span[mut: Bool, //, T: AnyType, origin: Origin[mut=mut]](
     def copy_from(
         self, other: Span[Self.T, _]
     ) where Self.mut and conforms_to(Self.T, Copyable & Deinitable):
-        """Sets each element to a copy of that of `other`, which must be as long."""
+        """Sets each element to a copy of that of `other`, which must be as long and may overlap."""
         _check(self._length == other._length, "'copy_from' needs spans of the same length")
-        for i in range(self._length):
-            var element = other.unsafe_get(i).copy()
-            self._data.unsafe_offset(i)._destroy()
-            self._data.unsafe_offset(i)._put(element^)
+        if other._data < self._data and self._data < other._data.unsafe_offset(self._length):
+            for i in reversed(range(self._length)):
+                self._replace(i, other.unsafe_get(i).copy())
+        else:
+            for i in range(self._length):
+                self._replace(i, other.unsafe_get(i).copy())
+
+    @always_inline
+    def _replace(self, index: Int, var value: Self.T):
+        self._data.unsafe_offset(index)._destroy()
+        self._data.unsafe_offset(index)._put(value^)
 
     @always_inline
     def swap_elements(self, a: Int, b: Int) where Self.mut and conforms_to(Self.T, Movable):
