@@ -89,5 +89,26 @@ def test_small_tuples() raises:
     assert_equal(shape.flattened_length(), 6)
 
 
+def keys_seen_while_removing(key: Int, *, backwards: Bool) -> String:
+    var names = {1: "a", 2: "b", 3: "c"}
+    var seen = String()
+    if backwards:
+        for each in reversed(names):
+            seen.write(each)
+            _ = names.pop(key, "")
+    else:
+        for each in names:
+            seen.write(each)
+            _ = names.pop(key, "")
+    return seen
+
+
+def test_iteration_skips_keys_removed_meanwhile() raises:
+    assert_equal(keys_seen_while_removing(3, backwards=False), "12")
+    assert_equal(keys_seen_while_removing(2, backwards=False), "13")
+    assert_equal(keys_seen_while_removing(1, backwards=True), "32")
+    assert_equal(comptime (keys_seen_while_removing(3, backwards=False)), "12")
+
+
 def main() raises:
     TestSuite.discover_tests[__functions_in_module()]().run()

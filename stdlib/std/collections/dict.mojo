@@ -506,20 +506,17 @@ struct _EntryIterator[
 
     @always_inline
     def _advance(mut self) raises StopIteration -> _Address[DictEntry[Self.K, Self.V]]:
-        if self._remaining == 0:
-            raise StopIteration()
-        self._remaining -= 1
-        comptime if Self.forward:
-            var entry = self._start
-            while entry[]._hash == 0:
-                entry = entry.unsafe_offset(1)
-            self._start = entry.unsafe_offset(1)
-            return entry
-        else:
-            self._end = self._end.unsafe_offset(-1)
-            while self._end[]._hash == 0:
-                self._end = self._end.unsafe_offset(-1)
-            return self._end
+        # The count cannot end the loop, since entries may have been removed since it was taken.
+        while self._start != self._end:
+            var entry = self._start if Self.forward else self._end.unsafe_offset(-1)
+            comptime if Self.forward:
+                self._start = entry.unsafe_offset(1)
+            else:
+                self._end = entry
+            if entry[]._hash != 0:
+                self._remaining -= 1
+                return entry
+        raise StopIteration()
 
     @always_inline
     def __next__(mut self) raises StopIteration -> ref[Self.origin] DictEntry[Self.K, Self.V]:
