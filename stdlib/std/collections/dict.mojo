@@ -2,6 +2,7 @@
 
 from std.bit import next_power_of_two
 from std.hash import DefaultHasher, Hasher
+from std.hash.hash import _fold, _MULTIPLIER
 from std.iter.protocol import Reversible
 from std.memory._elements import _allocate
 from std.memory.pointer import _Address
@@ -154,7 +155,7 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
         var count = 0
         for i in range(self._used):
             if self._is_live(i):
-                index.add(self._entries[unsafe_offset=i]._hash, count)
+                index.add(Self._spread(self._entries[unsafe_offset=i]._hash), count)
                 entries.unsafe_offset(count)._move_from(self._entries.unsafe_offset(i))
                 count += 1
         self._free_storage()
@@ -168,13 +169,23 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
     def _code(key: Self.K) -> UInt64:
         return hash[Self.H](key) | 1
 
+    @always_inline
+    @staticmethod
+    def _spread(code: UInt64) -> UInt64:
+        """The index reads only the top half, which another hasher may leave the same."""
+        comptime if Self.H == DefaultHasher:
+            return code
+        else:
+            return _fold(code, _MULTIPLIER)
+
     def _find(self, key: Self.K, code: UInt64) -> Int:
         """Returns the key's position in the index, or -1."""
         if self._length == 0:
             return -1
-        var position = self._index.home(code)
+        var spread = Self._spread(code)
+        var position = self._index.home(spread)
         while self._index.is_used(position):
-            if self._index.may_match(position, code) and self._at(position)[].key == key:
+            if self._index.may_match(position, spread) and self._at(position)[].key == key:
                 return position
             position = self._index.after(position)
         return -1
@@ -197,7 +208,7 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
             var crowded = 2 * self._length >= self._capacity
             self._rebuild(max(self._capacity << Int(crowded), _SMALLEST_CAPACITY))
         self._entries.unsafe_offset(self._used)._put(Self._Entry(code, key^, value^))
-        self._index.add(code, self._used)
+        self._index.add(Self._spread(code), self._used)
         self._used += 1
         self._length += 1
 
@@ -334,8 +345,8 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
         self._used -= 1
         while not self._is_live(self._used):
             self._used -= 1
-        var code = self._entries[unsafe_offset=self._used]._hash
-        return self._remove(self._index.position_of(code, self._used))
+        var spread = Self._spread(self._entries[unsafe_offset=self._used]._hash)
+        return self._remove(self._index.position_of(spread, self._used))
 
     def update(
         mut self, other: Self
