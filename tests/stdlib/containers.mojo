@@ -110,5 +110,12 @@ def test_iteration_skips_keys_removed_meanwhile() raises:
     assert_equal(comptime (keys_seen_while_removing(3, backwards=False)), "12")
 
 
+def test_repr_shows_the_repr_of_each_element() raises:
+    assert_equal(repr(Deque[String]("a, b", "")), "Deque(['a, b', ''])")
+    assert_equal(repr(LinkedList[String]("a, b", "")), "LinkedList(['a, b', ''])")
+    assert_equal(repr(Counter[String]("a", "a")), "Counter({'a': Int(2)})")
+    assert_equal(repr({"a": 2}), "Dict({'a': Int(2)})")
+
+
 def main() raises:
     TestSuite.discover_tests[__functions_in_module()]().run()

@@ -184,4 +184,4 @@ struct Counter[V: _Countable](
         self._counts.write_to(writer)
 
     def write_repr_to(self, mut writer: Some[Writer]) where conforms_to(Self.V, Writable):
-        writer.write("Counter(", self, ")")
+        self._counts._write_repr_as("Counter", writer)

@@ -290,7 +290,11 @@ struct Deque[T: Movable & Deinitable](
         writer.write_string("]")
 
     def write_repr_to(self, mut writer: Some[Writer]) where conforms_to(Self.T, Writable):
-        writer.write("Deque(", self, ")")
+        writer.write_string("Deque([")
+        for i in range(self._length):
+            writer.write(", " if i > 0 else "")
+            self[i].write_repr_to(writer)
+        writer.write_string("])")
 
 
 @fieldwise_init

@@ -473,7 +473,12 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
     def write_repr_to(
         self, mut writer: Some[Writer]
     ) where conforms_to(Self.K, Writable) and conforms_to(Self.V, Writable):
-        writer.write_string("Dict({")
+        self._write_repr_as("Dict", writer)
+
+    def _write_repr_as(
+        self, name: StaticString, mut writer: Some[Writer]
+    ) where conforms_to(Self.K, Writable) and conforms_to(Self.V, Writable):
+        writer.write(name, "({")
         var separator = StaticString("")
         for entry in self.items():
             writer.write_string(separator)

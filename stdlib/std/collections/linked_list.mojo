@@ -221,7 +221,13 @@ struct LinkedList[T: Movable & Deinitable](
         writer.write_string("]")
 
     def write_repr_to(self, mut writer: Some[Writer]) where conforms_to(Self.T, Writable):
-        writer.write("LinkedList(", self, ")")
+        var separator = StaticString()
+        writer.write_string("LinkedList([")
+        for element in self:
+            writer.write_string(separator)
+            element.write_repr_to(writer)
+            separator = ", "
+        writer.write_string("])")
 
 
 @fieldwise_init
