@@ -142,5 +142,15 @@ def test_reversed_range_holds_the_same_values() raises:
     assert_equal([i for i in range(-128, 128) if Int8(i) in single], [120])
 
 
+def test_adapters_take_chains_triples_and_reversed_text() raises:
+    var numbers: List[Int] = [1, 2]
+    assert_equal(List(chain(numbers, range(3, 5))), [1, 2, 3, 4])
+    assert_equal(List(chain(chain(range(1), range(2)), range(3))), [0, 0, 1, 0, 1, 2])
+    var triples = zip(numbers, range(10, 20), range(100, 200))
+    assert_equal([i + t[0] + t[1] + t[2] for i, t in enumerate(triples)], [111, 115])
+    var text = String("aéc")
+    assert_equal("".join([String(i, part) for i, part in enumerate(reversed(text))]), "0c1é2a")
+
+
 def main() raises:
     TestSuite.discover_tests[__functions_in_module()]().run()

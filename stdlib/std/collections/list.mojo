@@ -467,11 +467,15 @@ struct List[T: AnyType](
 
 @fieldwise_init
 struct _ListDrain[T: AnyType](
-    IterableOwned where conforms_to(T, Movable), Iterator where conforms_to(T, Movable), Sized
+    Iterable where conforms_to(T, Copyable),
+    IterableOwned where conforms_to(T, Movable),
+    Iterator where conforms_to(T, Movable),
+    Sized,
 ):
     """Yields the elements of a consumed list, and destroys those that are left."""
 
     comptime Element = Self.T
+    comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = _SpanIterator[Self.T, origin]
     comptime IteratorOwnedType = Self
 
     var _data: _Address[Self.T]
@@ -487,6 +491,12 @@ struct _ListDrain[T: AnyType](
     @always_inline
     def __iter__(var self) -> Self:
         return self^
+
+    @always_inline
+    def __iter__(
+        ref self,
+    ) -> _SpanIterator[Self.T, origin_of(self)] where conforms_to(Self.T, Copyable):
+        return {self._data.unsafe_origin_cast[origin_of(self)](), self._start, self._end}
 
     @always_inline
     def __len__(self) -> Int:

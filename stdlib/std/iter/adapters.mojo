@@ -80,8 +80,18 @@ struct _Zip[A: Iterator, B: Iterator](
 
 
 @fieldwise_init
-struct _Zip3[A: Iterator, B: Iterator, C: Iterator](IterableOwned, Iterator):
+struct _Zip3[A: Iterator, B: Iterator, C: Iterator](
+    Copyable where conforms_to(A, Copyable)
+    and conforms_to(B, Copyable)
+    and conforms_to(C, Copyable),
+    Iterable where conforms_to(A, Copyable)
+    and conforms_to(B, Copyable)
+    and conforms_to(C, Copyable),
+    IterableOwned,
+    Iterator,
+):
     comptime Element = Tuple[Self.A.Element, Self.B.Element, Self.C.Element]
+    comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = Self
     comptime IteratorOwnedType = Self
 
     var _a: Self.A
@@ -91,6 +101,16 @@ struct _Zip3[A: Iterator, B: Iterator, C: Iterator](IterableOwned, Iterator):
     @always_inline
     def __iter__(var self) -> Self:
         return self^
+
+    @always_inline
+    def __iter__(
+        ref self,
+    ) -> Self where (
+        conforms_to(Self.A, Copyable)
+        and conforms_to(Self.B, Copyable)
+        and conforms_to(Self.C, Copyable)
+    ):
+        return self.copy()
 
     @always_inline
     def __next__(mut self) raises StopIteration -> Self.Element:

@@ -4,8 +4,14 @@ from ._bounds import _Bounds, _exactly, _joined
 
 
 @fieldwise_init
-struct _Chain[A: Iterator, B: Iterator](IterableOwned, Iterator):
+struct _Chain[A: Iterator, B: Iterator](
+    Copyable where conforms_to(A, Copyable) and conforms_to(B, Copyable),
+    Iterable where conforms_to(A, Copyable) and conforms_to(B, Copyable),
+    IterableOwned,
+    Iterator,
+):
     comptime Element = Self.A.Element
+    comptime IteratorType[mut: Bool, //, origin: Origin[mut=mut]] = Self
     comptime IteratorOwnedType = Self
 
     var _a: Self.A
@@ -13,6 +19,11 @@ struct _Chain[A: Iterator, B: Iterator](IterableOwned, Iterator):
 
     def __iter__(var self) -> Self:
         return self^
+
+    def __iter__(
+        ref self,
+    ) -> Self where conforms_to(Self.A, Copyable) and conforms_to(Self.B, Copyable):
+        return self.copy()
 
     @always_inline
     def __next__(mut self) raises StopIteration -> Self.Element:
