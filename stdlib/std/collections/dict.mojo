@@ -142,6 +142,12 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
             if self._is_live(i):
                 self._entries.unsafe_offset(i)._destroy()
 
+    def _forget_entries(mut self):
+        if self._capacity > 0:
+            self._index.clear()
+        self._length = 0
+        self._used = 0
+
     @always_inline
     def _free_storage(self):
         if self._capacity > 0:
@@ -377,20 +383,14 @@ struct Dict[K: KeyElement, V: Movable, H: Hasher = DefaultHasher](
     def clear(mut self) where conforms_to(Self.K, Deinitable) and conforms_to(Self.V, Deinitable):
         """Destroys every entry, and keeps the capacity."""
         self._destroy_entries()
-        if self._capacity > 0:
-            self._index.clear()
-        self._length = 0
-        self._used = 0
+        self._forget_entries()
 
     def clear_with[F: def(var Self._Entry) -> None, //](mut self, consume: F):
         """Hands each entry to `consume`, and keeps the capacity."""
         for i in range(self._used):
             if self._is_live(i):
                 consume(self._entries.unsafe_offset(i)._take())
-        if self._capacity > 0:
-            self._index.clear()
-        self._length = 0
-        self._used = 0
+        self._forget_entries()
 
     # Iteration
 

@@ -3,7 +3,7 @@
 from std.collections.list import _ListDrain
 from std.memory.span import _SpanIterator
 from ._unicode import _grapheme_length
-from ._utf8 import _decode, _is_continuation, _sequence_length
+from ._utf8 import _decode, _sequence_length
 
 
 @fieldwise_init
@@ -41,10 +41,8 @@ struct CodepointSliceIter[origin: ImmOrigin](Iterable, Iterator, Sized, TrivialR
         """Returns the last code point, if any."""
         if not self._rest:
             return None
-        var start = self._rest._length - 1
-        while _is_continuation(self._rest._byte(start)):
-            start -= 1
-        return self._rest._part(start, self._rest._length)
+        var end = self._rest._length
+        return self._rest._part(self._rest._codepoint_before(end), end)
 
     def next_back(mut self) -> Optional[StringSpan[Self.origin]]:
         """Removes and returns the last code point, if any."""

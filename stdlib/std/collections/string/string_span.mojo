@@ -180,6 +180,14 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
 
     # Code points and graphemes
 
+    @always_inline
+    def _codepoint_before(self, end: Int) -> Int:
+        """Returns the offset of the code point that ends at `end`, which is not zero."""
+        var start = end - 1
+        while _is_continuation(self._byte(start)):
+            start -= 1
+        return start
+
     def _offset_of_codepoint(self, index: Int) -> Int:
         var offset = 0
         for _ in range(index):
@@ -198,6 +206,8 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
     def _offset_of_grapheme(self, index: Int) -> Int:
         var rest = self
         for _ in range(index):
+            if not rest:
+                break
             _ = rest._take_front(_grapheme_length(rest))
         return self._length - rest._length
 
@@ -255,12 +265,8 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
     def split_at_grapheme(self, n: Int) -> Tuple[Self, Self]:
         """Returns the first `n` grapheme clusters, or as many as there are, and the rest."""
         _check(n >= 0, "a number of graphemes cannot be negative")
-        var rest = self
-        var taken = 0
-        while rest and taken < n:
-            _ = rest._take_front(_grapheme_length(rest))
-            taken += 1
-        return (self._part(0, self._length - rest._length), rest)
+        var offset = self._offset_of_grapheme(n)
+        return (self._part(0, offset), self._part(offset, self._length))
 
     def nth_grapheme(self, n: Int) -> Optional[Self]:
         """Returns a grapheme cluster, counted from zero, if there are so many."""
@@ -434,9 +440,7 @@ struct StringSpan[origin: ImmOrigin = ImmStaticOrigin](
         """Leaves out any code points of `chars` at the end."""
         var end = self._length
         while end > 0:
-            var start = end - 1
-            while _is_continuation(self._byte(start)):
-                start -= 1
+            var start = self._codepoint_before(end)
             if self._part(start, end) not in chars:
                 break
             end = start
