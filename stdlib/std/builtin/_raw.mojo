@@ -4,7 +4,6 @@ comptime _RawBool = __mlir_type.i1
 comptime _RawIndex = __mlir_type.index
 comptime _RawString = __mlir_type.`!kgen.string`
 comptime _RawBytes = __mlir_type.`!kgen.pointer<ui8>`
-comptime _RawPointer[T: AnyType] = __mlir_type[`!kgen.pointer<`, T, `>`]
 comptime _RawReference[mut: Bool, //, T: AnyType, origin: Origin[mut=mut]] = __mlir_type[
     `!lit.ref<`, T, `, `, origin, `>`
 ]
