@@ -105,7 +105,9 @@ struct ComplexSIMD[dtype: DType, length: SIMDLength](Equatable, TrivialRegisterP
 
     def exp(self) -> Self:
         """Returns `e ** self`."""
-        return Self(cos(self.im), sin(self.im)) * exp(self.re)
+        var result = Self(cos(self.im), sin(self.im)) * exp(self.re)
+        # A real number stays real even if its exponential is infinite.
+        return Self(result.re, self.im.eq(0).select(self.im, result.im))
 
     def write_to(self, mut writer: Some[Writer]):
         writer.write_string("[" if Self.length > 1 else "")

@@ -2,7 +2,7 @@
 
 from std.complex import ComplexFloat64
 from std.math import comb, frexp, ldexp, modf, mulhi, mulwide, perm, ulp
-from std.random import Random, random_float64, random_si64, randn_float64, seed, shuffle
+from std.random import Random, rand, random_float64, random_si64, randn_float64, seed, shuffle
 from std.testing import TestSuite, assert_almost_equal, assert_equal, assert_true
 from std.utils import FPUtils
 
@@ -68,6 +68,51 @@ def test_distributions() raises:
     assert_true(cards != List(range(20)))
     sort(cards)
     assert_equal(cards, List(range(20)))
+
+
+def test_exponent_that_the_base_cannot_hold() raises:
+    assert_equal(Float32(-1) ** Int(16777217), -1)
+    assert_equal(pow(SIMD[.bfloat16, 2](-1, 1), Int(257)), SIMD[.bfloat16, 2](-1, 1))
+    assert_equal(Float16(-1) ** Int(70001), -1)
+    assert_equal(Float64(-2) ** Int(-3), -0.125)
+    assert_equal(Int8(2) ** Int(256), 0)
+    assert_equal(pow(Int8(3), Int(200)), -95)
+    assert_equal(UInt8(3) ** Int(-1), 0)
+    assert_equal(SIMD[.int8, 4](-1, 0, 1, 2) ** Int(-3), SIMD[.int8, 4](-1, 0, 1, 0))
+    assert_equal(Int128(2) ** (Int128(1) << 64), 0)
+
+
+def test_rounding_to_more_digits_than_the_type_has() raises:
+    assert_equal(round(Int8(100), -3), 0)
+    assert_equal(round(Int8(-51), -2), -100)
+    assert_equal(round(Int(5), -64), 0)
+    assert_equal(round(Int(5), Int.MIN), 0)
+    assert_equal(String(round(Float64(-1.5), -400)), "-0.0")
+    assert_equal(round(Float64.MAX, -400), Float64.MAX)
+    assert_equal(round(Float64(1.5), 400), 1.5)
+    assert_equal(round(Float16(123), -5), 0)
+    assert_equal(round(Float16(0.001234), 5), 0.00123)
+    for i in range(30):
+        var coarse = 1e15 + Float64(i) / 8
+        assert_equal(round(coarse, 2), coarse)
+
+
+def test_exponential_of_a_real_number_is_real() raises:
+    assert_equal(ComplexFloat64(1000, 0).exp(), ComplexFloat64(Float64.MAX, 0))
+
+
+def test_lining_up_too_many() raises:
+    assert_equal(perm(3, Int.MAX), 0)
+
+
+def test_ranges_of_random_numbers() raises:
+    seed(7)
+    for _ in range(50):
+        assert_equal(random_float64(1e16, 1e16 + 2), 1e16)
+        assert_true(abs(random_float64(-1e308, 1e308)) < 1e308)
+    var wide = List[UInt256](length=4, fill=0)
+    rand(Span(wide))
+    assert_true(all([number >> 192 != 0 for number in wide]))
 
 
 def main() raises:

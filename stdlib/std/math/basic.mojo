@@ -1,6 +1,7 @@
 """Order, rounding, roots and integer arithmetic."""
 
 from std.builtin.dtype import _wider_dtype
+from std.simd._lanes import _whole_power
 from std.sys.info import size_of
 from std.builtin._checks import _check
 from std.utils.numerics import isfinite, isnan
@@ -103,7 +104,7 @@ def pow[T: Powable, //](base: T, exp: T) -> T:
 
 @always_inline
 def pow(base: SIMD, exp: Int) -> type_of(base):
-    return base.__pow__(type_of(base)(exp.cast[base.dtype]()))
+    return _whole_power(base, exp)
 
 
 @always_inline
@@ -278,6 +279,8 @@ def comb(n: Int, k: Int) -> Int:
 
 def perm(n: Int, k: Int = -1) -> Int:
     """Returns the number of ways to line up `k` of `n` things, or else all of them."""
+    if k > n >= 0:
+        return 0
     var ways = 1
     for i in range(k if k >= 0 else n):
         ways *= n - i

@@ -3,7 +3,9 @@
 from std.builtin._checks import _check
 from std.ffi.calls import _global_variable
 from std.math import cos, log, pi, sqrt
+from std.sys.info import size_of
 from std.time import perf_counter_ns
+from std.utils.numerics import isinf
 from .philox import Random
 
 
@@ -40,7 +42,11 @@ def seed(a: Int):
 
 def random_float64(min: Float64 = 0, max: Float64 = 1) -> Float64:
     """Returns a number in `[min, max)`."""
-    return min + (max - min) * (Float64(_next_bits() >> 11) / (1 << 53))
+    var share = Float64(_next_bits() >> 11) / (1 << 53)
+    var width = max - min
+    var value = min * (1 - share) + max * share if isinf(width) else min + width * share
+    # Rounding may reach the excluded end.
+    return min if value == max else value
 
 
 @always_inline
@@ -77,6 +83,8 @@ def rand[
             element = Scalar[dtype](_next_bits() & 1)
         else:
             element = Scalar[dtype](_next_bits())
+            comptime for _ in range(1, size_of[dtype]() // 8):
+                element = element << 64 | Scalar[dtype](_next_bits())
 
 
 def rand[

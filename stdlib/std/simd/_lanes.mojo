@@ -1,8 +1,10 @@
 """The operations of `SIMD` that take more than one instruction."""
 
 from std.builtin._device import _ON_DEVICE
+from std.builtin.dtype import _mantissa_width
 from std.math._libm import _call_libm, _widened
 from std.math._vector import power
+from std.math.basic import copysign
 from std.sys.info import CompilationTarget
 from std.sys.intrinsics import llvm_intrinsic
 
@@ -74,10 +76,10 @@ def _look_up[
 
 
 def _power_by_squaring[
-    dtype: DType, length: SIMDLength, //
-](var base: SIMD[dtype, length], var exponent: UInt) -> SIMD[dtype, length]:
+    dtype: DType, length: SIMDLength, source: DType, //
+](var base: SIMD[dtype, length], var exponent: Scalar[source]) -> SIMD[dtype, length]:
     var result = SIMD[dtype, length](1)
-    while exponent != 0:
+    while exponent > 0:
         if exponent & 1 != 0:
             result *= base
         base *= base
@@ -99,24 +101,50 @@ def _power(base: SIMD, exponent: type_of(base)) -> type_of(base):
 
 
 def _integer_power[dtype: DType, //](base: Scalar[dtype], exponent: Scalar[dtype]) -> Scalar[dtype]:
-    # A negative power of an integer is a fraction, which truncates.
-    if exponent < 0 and abs(base) != 1:
-        return 0
-    return _power_by_squaring(base, UInt(exponent.cast[DType.int]()))
+    return _whole_power(base, exponent)
+
+
+@always_inline
+def _whole_power[source: DType, //](base: SIMD, exponent: Scalar[source]) -> type_of(base):
+    """The exponent is an integer, which the type of `base` need not be able to hold."""
+    var is_odd = exponent & 1 != 0
+    comptime if base.dtype.is_floating_point():
+        var wide = _widened(base)
+        var result = _power(wide, type_of(wide)(exponent.cast[wide.dtype]())).cast[base.dtype]()
+        # A large odd exponent is even as a float.
+        return copysign(result, base) if is_odd else result
+    else:
+        if exponent < 0:
+            # The power is a fraction, which truncates.
+            return abs(base).eq(1).select(base if is_odd else abs(base), type_of(base)(0))
+        return _power_by_squaring(base, exponent)
 
 
 def _round_to_digits[
     dtype: DType, length: SIMDLength, //
 ](value: SIMD[dtype, length], digits: Int) -> SIMD[dtype, length]:
     """Rounds to a multiple of `10 ** -digits`; ties go to even."""
-    var scale = _power_by_squaring(SIMD[dtype, length](10), UInt(abs(digits)))
     comptime if dtype.is_floating_point():
-        var scaled = value * scale if digits >= 0 else value / scale
-        var rounded = round(scaled) / scale if digits >= 0 else round(scaled) * scale
-        return abs(rounded).le(SIMD[dtype, length].MAX_FINITE).select(rounded, value)
+        var wide = _widened(value)
+        var scale = _power_by_squaring(Scalar[wide.dtype](10), UInt(abs(digits)))
+        var scaled = wide * scale if digits >= 0 else wide / scale
+        var whole = round(scaled)
+        # Zero needs no scaling back, which an infinite scale would turn into NaN.
+        var unscaled = whole.eq(0).select(whole, whole / scale if digits >= 0 else whole * scale)
+        var rounded = unscaled.cast[dtype]()
+        # From here on the step is finer than the value's last bit, and scaling only adds error.
+        comptime limit = Scalar[wide.dtype](Int(2) << _mantissa_width[wide.dtype])
+        var changes = abs(scaled).lt(limit) & abs(rounded).le(SIMD[dtype, length].MAX_FINITE)
+        return changes.select(rounded, value)
     else:
         if digits >= 0:
             return value
+        var scale = Scalar[dtype](1)
+        for _ in range(0, digits, -1):
+            if scale > Scalar[dtype].MAX // 10:
+                # Zero is the only multiple that the type holds.
+                return 0
+            scale *= 10
         var quotient = value // scale
         var rest = value % scale
         var up = rest.gt(scale - rest) | (rest.eq(scale - rest) & (quotient % 2).ne(0))

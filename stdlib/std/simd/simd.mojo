@@ -13,7 +13,15 @@ from std.python.conversions import ConvertibleFromPython, ConvertibleToPython
 from std.python.python_object import PythonObject
 from std.sys.info import Endian, size_of
 from std.utils.numerics import max_finite, max_or_inf, min_finite, min_or_neg_inf
-from ._lanes import _look_up, _PlainLanes, _power, _reduce, _Reduction, _round_to_digits
+from ._lanes import (
+    _look_up,
+    _PlainLanes,
+    _power,
+    _reduce,
+    _Reduction,
+    _round_to_digits,
+    _whole_power,
+)
 
 
 struct SIMD[dtype: DType, length: SIMDLength](
@@ -497,7 +505,7 @@ struct SIMD[dtype: DType, length: SIMDLength](
     def __pow__[
         source: DType, //
     ](self, exponent: SIMD[source, 1]) -> Self where source.is_integral():
-        return self.__pow__(Self(exponent.cast[Self.dtype]()))
+        return _whole_power(self, exponent)
 
     @always_inline
     def __rpow__(self, base: Self) -> Self:
