@@ -127,5 +127,14 @@ def test_arithmetic_helpers() raises:
     assert_equal(expect[0](Int(5)), 5)
 
 
+def test_statistics_whose_sums_outgrow_the_type() raises:
+    for length in [2, 300]:
+        assert_equal(mean(List[UInt8](length=length, fill=200)), 200)
+        assert_equal(mean(List[Int32](length=length, fill=Int32.MIN)), Int32.MIN)
+        assert_equal(mean(List[Float16](length=length, fill=60000)), 60000)
+        assert_equal(variance([UInt8(i % 2 * 24) for i in range(length)], correction=0), 144)
+        assert_equal(variance([Float16(i % 2 * 400) for i in range(length)], correction=0), 40000)
+
+
 def main() raises:
     TestSuite.discover_tests[__functions_in_module()]().run()

@@ -4,11 +4,17 @@ The order of the operations differs from a plain loop's, and so may the rounding
 """
 
 from std.builtin._checks import _check
-from std.sys.info import simd_width_of
+from std.sys.info import simd_width_of, size_of
 
 comptime _Combine = def[acc_type: DType, dtype: DType, width: SIMDLength](
     SIMD[acc_type, width], SIMD[dtype, width]
 ) capturing -> SIMD[acc_type, width]
+
+comptime _widest[a: DType, b: DType] = a if size_of[a]() >= size_of[b]() else b
+comptime _roomy[dtype: DType] = _widest[
+    dtype, DType.float32 if dtype.is_floating_point() else DType.int64
+]
+"""The type of a total that is yet to be divided, and so may outgrow `dtype` on the way."""
 
 
 @always_inline
@@ -156,7 +162,23 @@ def min[dtype: DType, //](src: Span[Scalar[dtype], _]) -> Scalar[dtype]:
 def mean[dtype: DType, //](src: Span[Scalar[dtype], _]) -> Scalar[dtype]:
     """Returns the sum over the length, and aborts if that is zero. An integer is floored."""
     _check(len(src) > 0, "an empty span has no mean")
-    return _divide(sum(src), len(src))
+
+    @always_inline
+    def read[width: SIMDLength](start: Int) {imm src} -> SIMD[_roomy[dtype], width]:
+        return src.unsafe_ptr().unsafe_load[width](start).cast[_roomy[dtype]]()
+
+    return _divide(_total[_roomy[dtype]](len(src), read), len(src)).cast[dtype]()
+
+
+@always_inline
+def _total[
+    dtype: DType, Read: def[width: SIMDLength](Int) -> SIMD[dtype, width]
+](length: Int, read: Read) -> Scalar[dtype]:
+    @always_inline
+    def add[width: SIMDLength](a: SIMD[dtype, width], b: SIMD[dtype, width]) -> SIMD[dtype, width]:
+        return a + b
+
+    return _fold(length, Scalar[dtype](0), read, add)
 
 
 @always_inline
@@ -178,15 +200,12 @@ def variance[
     _check(len(src) > correction, "a variance needs more elements than its correction")
 
     @always_inline
-    def read[width: SIMDLength](start: Int) {imm src, imm mean_value} -> SIMD[dtype, width]:
-        var distance = src.unsafe_ptr().unsafe_load[width](start) - mean_value
+    def read[width: SIMDLength](start: Int) {imm src, imm mean_value} -> SIMD[_roomy[dtype], width]:
+        var lanes = src.unsafe_ptr().unsafe_load[width](start).cast[_roomy[dtype]]()
+        var distance = lanes - mean_value.cast[_roomy[dtype]]()
         return distance * distance
 
-    @always_inline
-    def add[width: SIMDLength](a: SIMD[dtype, width], b: SIMD[dtype, width]) -> SIMD[dtype, width]:
-        return a + b
-
-    return _divide(_fold(len(src), Scalar[dtype](0), read, add), len(src) - correction)
+    return _divide(_total[_roomy[dtype]](len(src), read), len(src) - correction).cast[dtype]()
 
 
 @always_inline
