@@ -73,5 +73,10 @@ def test_closures_as_arguments() raises:
     assert_equal(bench.info_vec[1].name, "plain")
 
 
+def test_many_small_batches() raises:
+    var report = run[clobber_memory](max_iters=1_000_000, min_runtime_secs=30, max_batch_size=1)
+    assert_equal(len(report.runs), 1_000_000)
+
+
 def main() raises:
     TestSuite.discover_tests[__functions_in_module()]().run()

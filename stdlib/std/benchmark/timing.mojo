@@ -22,13 +22,18 @@ def _measure[F: def(Int) raises -> Int, //](time_batch: F, limits: _Limits) rais
         report.warmup_duration = time_batch(limits.num_warmup_iters)
     var target = min(limits.min_runtime_secs, limits.max_runtime_secs)
     var size = 1
+    # The report's own totals walk over all its batches, of which there may be millions.
+    var total = Batch(0, 0)
     while True:
-        report.runs.append(Batch(time_batch(size), size))
-        var left = limits.max_iters - report.iters()
-        if report.duration() >= target or left == 0:
+        var batch = Batch(time_batch(size), size)
+        report.runs.append(batch)
+        total = Batch(total.duration + batch.duration, total.iterations + size)
+        var seconds = Float64(total.duration) / 1e9
+        var left = limits.max_iters - total.iterations
+        if seconds >= target or left == 0:
             return report^
         # An early estimate is rough, so a batch grows at most tenfold.
-        var needed = (target - report.duration()) / max(report.mean(), 1e-12)
+        var needed = (target - seconds) / max(total.mean(), 1e-12)
         size = min(Int(min(needed + 1, Float64(10 * size))), left)
         if limits.max_batch_size > 0:
             size = min(size, limits.max_batch_size)
