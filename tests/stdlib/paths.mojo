@@ -1,6 +1,6 @@
 # RUN: %fervor -Werror %s
 
-from std.os import path, setenv
+from std.os import getenv, path, setenv, unsetenv
 from std.pathlib import Path
 from std.testing import TestSuite, assert_equal
 
@@ -27,6 +27,15 @@ def test_path_values() raises:
     var file = Path("a") / "b" / Path("c.txt")
     assert_equal(String(file, file.name(), file.suffix(), sep=" "), "a/b/c.txt c.txt .txt")
     assert_equal(file.parent(), Path("a").joinpath("b"))
+
+
+def test_variables_with_zero_bytes() raises:
+    assert_equal(setenv("WHOLE", "kept"), True)
+    assert_equal(getenv("WHOLE\0NAME", "unset"), "unset")
+    assert_equal(setenv("WHOLE\0NAME", "other"), False)
+    assert_equal(setenv("WHOLE", "cut\0short"), False)
+    assert_equal(unsetenv("WHOLE\0NAME"), False)
+    assert_equal(getenv("WHOLE"), "kept")
 
 
 def main() raises:
