@@ -12,15 +12,18 @@ def run(var cmd: String) raises -> String:
     if "\0" in cmd:
         raise Error("the command ", repr(cmd), " holds a zero byte")
     _flush_all()
-    var pipe = external_call["popen", Int](cmd.as_c_string_span(), "r".as_c_string_span())
+    var pipe = external_call["popen", Int](cmd.as_c_string_span(), "re".as_c_string_span())
     if pipe == 0:
         raise _system_error("run", cmd)
+    var source = FileDescriptor(external_call["fileno", Int32](pipe))
     var output = List[Byte]()
     var count = _CHUNK
-    while count == _CHUNK:
-        var done = len(output)
-        output.resize(unsafe_uninit_length=done + _CHUNK)
-        count = external_call["fread", Int](output[done:].unsafe_ptr(), 1, _CHUNK, pipe)
-        output.shrink(done + count)
-    _ = external_call["pclose", Int32](pipe)
+    try:
+        while count > 0:
+            var done = len(output)
+            output.resize(unsafe_uninit_length=done + _CHUNK)
+            count = source.read_bytes(output[done:])
+            output.shrink(done + count)
+    finally:
+        _ = external_call["pclose", Int32](pipe)
     return String(String(from_utf8=output).rstrip())

@@ -1,9 +1,12 @@
 # RUN: %fervor -Werror %s
 
 from std.algorithm import parallelize
+from std.ffi import external_call
 from std.os import Pipe, Process
-from std.os.path import expanduser
+from std.os.path import expanduser, getsize
 from std.pwd import getpwnam, getpwuid
+from std.subprocess import run
+from std.tempfile import TemporaryDirectory
 from std.testing import TestSuite, assert_equal, assert_false, assert_raises, assert_true
 from std.utils import BlockingScopedLock, BlockingSpinLock
 
@@ -66,6 +69,60 @@ def test_lock_excludes() raises:
     lock.lock(1)
     assert_false(lock.unlock(2))
     assert_true(lock.unlock(1))
+
+
+def ignore_signal(number: Int32) abi("C"):
+    pass
+
+
+def interrupt_every(microseconds: UInt32):
+    comptime SIGALRM: Int32 = 14
+    comptime Handler = def(Int32) thin abi("C") -> None
+    var handler: Handler = ignore_signal
+    _ = external_call["signal", Int](SIGALRM, handler)
+    _ = external_call["siginterrupt", Int32](SIGALRM, Int32(1))
+    _ = external_call["ualarm", UInt32](microseconds, microseconds)
+
+
+def test_signals_cut_no_output_short() raises:
+    interrupt_every(2000)
+    var output = run("echo a; sleep 0.1; echo b")
+    interrupt_every(0)
+    assert_equal(output, "a\nb")
+
+
+def test_signals_cut_no_transfer_short() raises:
+    with TemporaryDirectory() as directory:
+        var fifo = directory + "/fifo"
+        _ = run("mkfifo '" + fifo + "'")
+        var file = open(fifo, "rw")
+        var descriptor = FileDescriptor(file)
+        var script = 'sleep 0.1; echo > "$0"; sleep 0.2; timeout 20 head -c 200000 "$0" > "$0.copy"'
+        var child = Process.run("sh", ["-c", script, fifo])
+        var buffer = List[Byte](length=8, fill=0)
+        interrupt_every(2000)
+        var count = descriptor.read_bytes(buffer)
+        descriptor.write_string("x" * 200_000)
+        interrupt_every(0)
+        file.close()
+        _ = child.wait()
+        assert_equal(count, 1)
+        assert_equal(getsize(fifo + ".copy"), 200_000)
+
+
+def test_signals_cut_no_line_short() raises:
+    with TemporaryDirectory() as directory:
+        var fifo = directory + "/fifo"
+        _ = run("mkfifo '" + fifo + "'")
+        var file = open(fifo, "rw")
+        _ = external_call["dup2", Int32](Int32(FileDescriptor(file).value), Int32(0))
+        file.write("one ")
+        var child = Process.run("sh", ["-c", 'sleep 0.1; echo line > "$0"', fifo])
+        interrupt_every(2000)
+        var line = input()
+        interrupt_every(0)
+        _ = child.wait()
+        assert_equal(line, "one line")
 
 
 def main() raises:

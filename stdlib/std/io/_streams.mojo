@@ -2,6 +2,7 @@
 
 from std.builtin._raw import _RawBytes
 from std.ffi.calls import _c_variable, external_call
+from std.ffi.errno import ErrNo, get_errno
 
 
 @inline(.never)
@@ -16,9 +17,10 @@ def _write_descriptor(descriptor: Int, text: StringSpan):
     var rest = text
     while rest:
         var written = external_call["write", Int](Int32(descriptor), rest._data, rest._length)
-        if written <= 0:
+        if written > 0:
+            _ = rest._take_front(written)
+        elif written == 0 or get_errno() != ErrNo.EINTR:
             return
-        _ = rest._take_front(written)
 
 
 @always_inline

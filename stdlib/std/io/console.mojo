@@ -2,7 +2,8 @@
 
 from std.builtin._device import _DeviceText, _ON_DEVICE
 from std.ffi.calls import external_call
-from std.ffi.errno import get_errno
+from std.ffi.errno import ErrNo, get_errno, set_errno
+from std.os.process import abort
 from ._streams import _flush_all, _write_descriptor, _write_output
 
 
@@ -35,11 +36,15 @@ struct RawFileDescriptor(TrivialRegisterPassable, Writer):
 
     def read_bytes(mut self, buffer: Span[mut=True, Byte, _]) raises -> Int:
         """Reads what is ready, at most a buffer full, and returns the number of bytes."""
-        var count = external_call["read", Int](Int32(self.value), buffer.unsafe_ptr(), len(buffer))
-        if count < 0:
+        while True:
+            var count = external_call["read", Int](
+                Int32(self.value), buffer.unsafe_ptr(), len(buffer)
+            )
+            if count >= 0:
+                return count
             var reason = get_errno()
-            raise Error("cannot read the file descriptor ", self.value, ": ", reason)
-        return count
+            if reason != ErrNo.EINTR:
+                raise Error("cannot read the file descriptor ", self.value, ": ", reason)
 
     def write_bytes(mut self, bytes: Span[Byte, _]):
         """Writes bytes, which need not be text."""
@@ -121,9 +126,15 @@ def print[
     flush: Bool = False,
     file: FileHandle,
 ):
-    """Writes values to a file, which stays open until they are written."""
-    print(*values, sep=sep, end=end, flush=flush, file=RawFileDescriptor(file))
-    _ = file
+    """Writes values to a file in one piece. A failure aborts, as one of `write` does."""
+    var text = String()
+    _print_to(text, *values, sep=sep, end=end, flush=False)
+    # The file may be the one that standard output is buffered for.
+    _flush_all()
+    try:
+        file.write_all(text.as_bytes())
+    except error:
+        abort(error)
 
 
 def input(prompt: String = "") raises -> String:
@@ -131,7 +142,10 @@ def input(prompt: String = "") raises -> String:
     print(prompt, end="", flush=True)
     var line = List[Byte]()
     while True:
+        set_errno(ErrNo.SUCCESS)
         var byte = external_call["getchar", Int32]()
+        if byte < 0 and get_errno() == ErrNo.EINTR:
+            continue
         if byte < 0 and not line:
             raise Error("EOF: standard input has ended")
         if byte < 0 or byte == 0x0A:
