@@ -3,10 +3,15 @@
 from std.ffi.calls import external_call
 from std.ffi.errno import _system_error
 from std.io.file import _flags_of_mode, _O_CREAT, _O_EXCL, SEEK_SET
-from std.os import getenv, listdir, mkdir, remove, rmdir
-from std.os.path import abspath, isdir, islink, join
+from std.os import getenv, mkdir
+from std.os._paths import _checked_path
+from std.os.path import abspath, isdir, join
+from std.os.path.queries import _from_root
 
 comptime _W_OK: Int32 = 2
+comptime _FTW_PHYS: Int32 = 1
+comptime _FTW_DEPTH: Int32 = 8
+comptime _MOST_OPEN_DIRECTORIES: Int32 = 16
 
 
 def gettempdir() -> Optional[String]:
@@ -44,14 +49,19 @@ def mkdtemp(
     return path^
 
 
+def _remove_entry(path: Int, status: Int, kind: Int32, place: Int) abi("C") -> Int32:
+    return external_call["remove", Int32](path)
+
+
 def _remove_tree(path: String) raises:
-    for name in listdir(path):
-        var child = join(path, name)
-        if isdir(child) and not islink(child):
-            _remove_tree(child)
-        else:
-            remove(child)
-    rmdir(path)
+    """Follows no link. C does the walk, because a `String` cannot hold a name that is not UTF-8."""
+    var text = _checked_path(path)
+    var visit: def(Int, Int, Int32, Int) thin abi("C") -> Int32 = _remove_entry
+    var status = external_call["nftw", Int32](
+        text.as_c_string_span(), visit, _MOST_OPEN_DIRECTORIES, _FTW_PHYS | _FTW_DEPTH
+    )
+    if status != 0:
+        raise _system_error("remove the directory", text)
 
 
 struct TemporaryDirectory:
@@ -107,12 +117,14 @@ struct NamedTemporaryFile(Movable, Writer):
     ) raises:
         var flags = _flags_of_mode(mode) | _O_CREAT | (Int32(0) if name else _O_EXCL)
         self.name = name.value() if name else _fresh_path(dir, prefix, suffix)
-        self._file = FileHandle(self.name, flags=flags, permissions=0o600)
+        # The working directory may have changed by the time that the file is removed.
+        var path = _from_root(_checked_path(self.name))
+        self._file = FileHandle(path^, flags=flags, permissions=0o600)
         self._delete = delete
 
     def __deinit__(deinit self):
         if self._delete:
-            _ = external_call["unlink", Int32](self.name.as_c_string_span())
+            _ = external_call["unlink", Int32](self._file._path.as_c_string_span())
 
     def __enter__(var self) -> Self:
         return self^

@@ -1,9 +1,13 @@
 # RUN: %fervor -Werror %s
+# RUN: not --crash %fervor -Werror %s print-to-a-full-disk 2>&1 | FileCheck %s
+# CHECK: cannot write '/dev/full': No space left on device
 
-from std.os import listdir, makedirs, remove, removedirs, rename, rmdir, stat, symlink, SEEK_END
-from std.os.path import exists, getsize, isdir, isfile, islink, lexists, realpath
+from std.os import SEEK_END, chdir, listdir, makedirs, remove, removedirs, rename, rmdir, stat
+from std.os import symlink
+from std.os.path import abspath, exists, getsize, isdir, isfile, islink, lexists, realpath
 from std.pathlib import Path, cwd
 from std.subprocess import run
+from std.sys import argv
 from std.tempfile import NamedTemporaryFile, TemporaryDirectory
 from std.testing import TestSuite, assert_equal, assert_false, assert_raises, assert_true
 
@@ -101,5 +105,65 @@ def test_output_of_a_command() raises:
     assert_equal(run("printf '%9000s.' ''").byte_length(), 9001)
 
 
+def test_temporary_file_removes_only_itself() raises:
+    var start = cwd()
+    with TemporaryDirectory() as directory:
+        var root = Path(directory)
+        (root / "inner/same").write_text("kept")
+        chdir(root)
+        var file = NamedTemporaryFile(name=String("same"))
+        chdir("inner")
+        file^.close()
+        chdir(start)
+        assert_equal(listdir(root), ["inner"])
+        assert_equal((root / "inner/same").read_text(), "kept")
+
+
+def test_temporary_name_with_a_zero_byte() raises:
+    with TemporaryDirectory() as directory:
+        Path(directory + "/a").write_text("kept")
+        with assert_raises(contains="zero byte"):
+            _ = NamedTemporaryFile(name=directory + "/a\0b")
+        assert_equal(Path(directory + "/a").read_text(), "kept")
+
+
+def test_cleaning_up_follows_no_link() raises:
+    with TemporaryDirectory() as outer:
+        Path(outer + "/kept/file").write_text("kept")
+        with TemporaryDirectory(dir=outer) as inner:
+            rmdir(inner)
+            symlink("kept", inner)
+        assert_equal(listdir(outer), ["kept"])
+        assert_true(exists(outer + "/kept/file"))
+
+
+def test_cleaning_up_names_that_are_not_text() raises:
+    var name: String
+    with TemporaryDirectory() as directory:
+        name = directory
+        _ = run("cd '" + directory + "' && n=$(printf '\\377') && mkdir $n && touch $n/$n")
+    assert_false(exists(name))
+
+
+def test_working_directory_that_is_gone() raises:
+    var start = cwd()
+    with TemporaryDirectory() as directory:
+        chdir(directory)
+    assert_equal(abspath("/a/../b"), "/b")
+    with TemporaryDirectory() as directory:
+        assert_true(isdir(directory))
+    chdir(start)
+
+
+def test_making_directories_that_end_in_dots() raises:
+    with TemporaryDirectory() as directory:
+        makedirs(directory + "/a/.")
+        assert_true(isdir(directory + "/a"))
+        with assert_raises(contains="File exists"):
+            makedirs(directory + "/a/.")
+
+
 def main() raises:
+    if "print-to-a-full-disk" in argv():
+        print("lost", file=open("/dev/full", "w"))
     TestSuite.discover_tests[__functions_in_module()]().run()

@@ -4,7 +4,7 @@ from std.ffi.calls import external_call
 from std.ffi.cstring import CStringSpan
 from std.ffi.errno import _system_error
 from ._paths import _checked_path
-from .path.names import dirname
+from .path.names import basename, dirname
 from .path.queries import exists, isdir
 from .pathlike import PathLike
 
@@ -52,6 +52,8 @@ def makedirs(path: Some[PathLike], mode: Int = 0o777, exist_ok: Bool = False) ra
     var parent = dirname(text.rstrip("/"))
     if parent and not exists(parent):
         makedirs(parent, exist_ok=True)
+        if basename(text.rstrip("/")) == ".":
+            return
     try:
         mkdir(text, mode)
     except error:

@@ -8,7 +8,7 @@ from std.os.files import getcwd
 from std.os.fstat import lstat, stat
 from std.os.pathlike import PathLike
 from std.stat import S_ISDIR, S_ISLNK, S_ISREG
-from .names import join, normpath
+from .names import is_absolute, join, normpath
 
 
 def _mode(path: Some[PathLike], *, follow_links: Bool = True) -> Int:
@@ -49,9 +49,14 @@ def getsize(path: Some[PathLike]) raises -> Int:
     return stat(path).st_size
 
 
+def _from_root(path: String) raises -> String:
+    """Needs a working directory only for a relative path, since that directory may be gone."""
+    return path if is_absolute(path) else join(getcwd(), path)
+
+
 def abspath(path: Some[PathLike]) raises -> String:
     """Returns a path from the root, without following links."""
-    return normpath(join(getcwd(), path.__fspath__()))
+    return normpath(_from_root(path.__fspath__()))
 
 
 def realpath(path: Some[PathLike]) raises -> String:
