@@ -4,7 +4,6 @@ import argparse
 
 import builds
 import devices
-import language_models
 import mojo_matmul
 import onnx_sessions
 import tensors
@@ -33,6 +32,9 @@ def main() -> None:
         elif group == "onnx":
             onnx_sessions.compare(options.rounds)
         elif group == "llm":
+            # It needs packages that a machine with only the bundle lacks.
+            import language_models
+
             language_models.compare(options.rounds)
         elif group == "device":
             devices.compare(options.fervor, options.device, options.rounds)
